@@ -80,7 +80,8 @@ def test_a_change_is_announced_once_with_its_reason(start):
     slack = json.loads(monitor.alerts[0]["https"])["content"]["description"]
     assert "`platform-deployer/alice`" in slack and "kubectl --context" in slack
     assert monitor.news(TOUCH) == monitor.news(SWEEP) == []
-    assert monitor.after(WIPED | {"roles": {}}, SWEEP) == [("opened", "missing-node-role"), ("superseded", UNMAPPED)]
+    without_role = WIPED | {"roles": {}, "deleted_roles": ["prod-eks-node"]}
+    assert monitor.after(without_role, SWEEP) == [("opened", "missing-node-role"), ("superseded", UNMAPPED)]
     assert monitor.after(HEALTHY, SWEEP) == [("fixed", "missing-node-role")]
     monitor.after(WIPED, SWEEP)
     assert start(clusters="!prod").news(SWEEP) == [("out-of-scope", UNMAPPED)]
@@ -155,14 +156,16 @@ def test_the_watch_sees_edits_and_pages_on_a_lock_out(aws, start):
 def test_the_first_watch_of_a_deployment_sweeps(start):
     monitor = start(queue_url="queue")
     monitor.after(
-        HEALTHY | {"stacks": {"own": {"resources": {"Role": "own"}}}},
+        HEALTHY | {"stacks": {"own": {"resources": {"Role": "own"}}}, "deleted_roles": ["own"]},
         event("cfn-delete-stack-by-name", stackName="own"),
     )
     assert monitor.after(HEALTHY | {"clusters": {"new": WIPED["clusters"]["prod"]}}, WATCH) == [("opened", UNMAPPED)]
 
 
 def test_only_events_that_concern_nodes_reach_a_cluster(start):
-    monitor, spec = start(), HEALTHY | {"stacks": {"app": {"resources": {"Role": "app"}}}, "asgs": {"web": None}}
+    monitor = start()
+    spec = HEALTHY | {"stacks": {"app": {"resources": {"Role": "app"}}}, "deleted_roles": ["app"]}
+    spec |= {"asgs": {"web": None}}
     monitor.after(spec, SWEEP)
     unrelated = [event("iam-detach-role-policy", roleName="app"), event("cfn-delete-stack-by-name", stackName="app")]
     for payload in [*unrelated, event("iam-create-policy-version"), event("asg-update", autoScalingGroupName="web")]:
