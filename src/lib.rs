@@ -19,6 +19,8 @@ mod notify;
 mod packed;
 mod report;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod text;
 mod trigger;
 mod what_if;

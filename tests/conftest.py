@@ -9,6 +9,8 @@ from support.fake_aws import FakeAws
 def pytest_configure():
     if not os.access(os.environ.get("AUDITOR", ""), os.X_OK):
         raise pytest.UsageError("set AUDITOR to the built binary, or run `make test`")
+    # Some tests change the working directory.
+    os.environ["AUDITOR"] = os.path.abspath(os.environ["AUDITOR"])
     # boto3 in this process must find nothing of the caller's either.
     for name in [name for name in os.environ if name.startswith("AWS_") or name.upper().endswith("_PROXY")]:
         del os.environ[name]

@@ -1,32 +1,30 @@
-"""Every rule against its faulty cases and their healthy look-alikes, and every fix against its fault."""
+"""The rules' cases over the wire: the collectors against the fake AWS, and every printed fix against its fault.
 
-import json
+What each case must give is judged in Rust, by `src/tests/cases.rs`, which records it in the case's `.snap` file.
+"""
 
 import pytest
+import yaml
 
-from support.cases import INCOMPLETE, assert_verdict, load, options
+from support.cases import FOLDER, assert_as_recorded, load, options, recorded
+from support.world import World, WorldError
 
 CASES = load("rules")
+REFUSED_WORLDS = yaml.safe_load((FOLDER / "refused-worlds.yaml").read_text())
 # These commands are for a person at an editor, or only look.
 NOT_A_CURE = ("edit configmap", "eks-role-auditor grant", "list-imports", "list-role-policies")
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_verdict(aws, name, tmp_path):
+def test_the_collectors_lead_to_the_recorded_report(aws, name, tmp_path):
     aws.load(CASES[name]["world"])
-    report = aws.report("audit", *options(CASES[name], tmp_path))
-    assert_verdict(report, CASES[name])
-    assert all(finding["evidence"] and finding["fix"]["summary"] for finding in report["findings"])
+    assert_as_recorded(aws.report("audit", *options(CASES[name], tmp_path)), "rules", name)
 
 
-def test_every_rule_has_a_faulty_case_and_a_healthy_look_alike(aws):
-    rules = {rule["id"] for rule in aws_rules(aws)} - {"role-creation-failed"}
-    assert {expected["rule"] for case in CASES.values() for expected in case["expect"]} == rules
-    assert {rule for case in CASES.values() if not case["expect"] for rule in case["looks_like"]} == rules
-
-
-def aws_rules(aws):
-    return json.loads(aws.run("explain", "--format", "json").stdout)
+@pytest.mark.parametrize("mistake", REFUSED_WORLDS)
+def test_a_world_with_a_mistake_is_refused(mistake):
+    with pytest.raises(WorldError, match=mistake["names"]):
+        World(mistake["world"])
 
 
 def is_a_cure(finding):
@@ -34,38 +32,22 @@ def is_a_cure(finding):
     return commands and not any(mark in command for command in commands for mark in NOT_A_CURE)
 
 
-def test_every_fix_ends_its_finding_and_starts_no_other(aws):
-    cured = set()
-    for name, case in CASES.items():
-        if not case["expect"] or name.startswith("unreadable"):
-            continue
-        aws.load(case["world"])
-        before = aws.report("audit")["findings"]
-        for finding in filter(is_a_cure, before):
-            aws.load(case["world"])
-            for command in finding["fix"]["commands"]:
-                done = aws.shell(command)
-                assert done.returncode == 0, f"{name}: {command}\n{done.stderr}"
-            after = {other["id"]: other["summary"] for other in aws.report("audit")["findings"]}
-            assert finding["id"] not in after, f"{name}: {finding['rule']} outlives its fix"
-            assert {key: text for key, text in after.items() if key not in {f["id"] for f in before}} == {}, name
-            cured.add(finding["rule"])
-    by_hand = {
-        "malformed-aws-auth",
-        "unhealthy-node-group",
-        "node-role-in-shared-stack",
-        INCOMPLETE,
-        "role-creation-failed",
-    }
-    of_names = {"malformed-role-name", "duplicate-generated-role", "role-name-convention"}
-    assert cured == {rule["id"] for rule in aws_rules(aws)} - by_hand - of_names
+@pytest.mark.parametrize("name", [name for name, case in CASES.items() if case["expect"]])
+def test_every_fix_ends_its_finding_and_starts_no_other(aws, name, tmp_path):
+    """A fix without commands has nothing to run. If a fix loses its commands, its snapshot shows that."""
+    before = recorded("rules", name)["findings"]
+    for finding in filter(is_a_cure, before):
+        aws.load(CASES[name]["world"])
+        for command in finding["fix"]["commands"]:
+            done = aws.shell(command)
+            assert done.returncode == 0, f"{command}\n{done.stderr}"
+        after = aws.report("audit", *options(CASES[name], tmp_path))["findings"]
+        may_remain = {other["id"] for other in before} - {finding["id"]}
+        unwanted = [other["summary"] for other in after if other["id"] not in may_remain]
+        assert unwanted == [], f"after the fix of {finding['rule']}"
 
 
 def test_no_fix_takes_away_what_something_else_may_need(aws):
-    aws.load(CASES["failed-stack-two-live-roles"]["world"])
-    assert {
-        finding["fix"]["commands"][0].split("--retain-resources ")[1] for finding in aws.report("audit")["findings"]
-    } == {"RoleA RoleB"}
     aws.load(CASES["karpenter-profile-blocks-the-role-stack"]["world"] | {"faults": {"ec2:*": "AccessDenied"}})
     assert "remove-role-from-instance-profile" not in aws.run("audit").stdout
     bastion = CASES["tagged-bastion-is-low"]["world"]

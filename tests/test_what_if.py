@@ -1,10 +1,8 @@
-"""`what-if`, live and on a snapshot. A case has the `change` and its `files` besides what a rule's case has."""
-
-import json
+"""`what-if` over the wire and on a saved snapshot, and its printed steps against the fake AWS."""
 
 import pytest
 
-from support.cases import INCOMPLETE, assert_verdict, load, options
+from support.cases import INCOMPLETE, assert_as_recorded, load, options, write_files
 from support.world import row
 
 CASES = load("what-if")
@@ -12,16 +10,16 @@ SHARED = CASES["delete-nodegroup-unmaps-a-shared-role"]
 
 
 @pytest.mark.parametrize("name", CASES)
-def test_verdict(aws, name, tmp_path):
-    case, files = CASES[name], CASES[name].get("files", {})
-    for file, content in files.items():
-        (tmp_path / file).write_text(content if isinstance(content, str) else json.dumps(content))
-    change = ["what-if", *(tmp_path / word if word in files else word for word in case["change"])]
+def test_live_and_saved_accounts_lead_to_the_recorded_report(aws, name, tmp_path, monkeypatch):
+    case = CASES[name]
+    write_files(case, tmp_path)
+    monkeypatch.chdir(tmp_path)
+    change = ["what-if", *case["change"], *options(case, tmp_path)]
     aws.load(case["world"])
-    assert_verdict(aws.report(*change), case)
+    assert_as_recorded(aws.report(*change), "what-if", name)
     (tmp_path / "snapshot").write_text(aws.run("snapshot").stdout)
     aws.load({})
-    assert_verdict(aws.report(*change, "--snapshot", tmp_path / "snapshot"), case)
+    assert_as_recorded(aws.report(*change, "--snapshot", "snapshot"), "what-if", name)
     assert not aws.calls
 
 

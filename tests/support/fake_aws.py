@@ -109,10 +109,7 @@ class FakeAws:
             spec.get("page_size"),
             spec.get("latency_ms", 0) / 1000,
         )
-        self.faults = {
-            glob: {"kind": fault} if isinstance(fault, str) else dict(fault)
-            for glob, fault in spec.get("faults", {}).items()
-        }
+        self.faults = self.world.faults
         self.extra = spec.get("answers", {})
         for world in self.worlds.values():
             for key, cluster in world.clusters.items():
@@ -177,7 +174,7 @@ class FakeAws:
             return status(403, "Forbidden")
         if cluster["aws_auth"] is None or rest != "api/v1/namespaces/kube-system/configmaps/aws-auth":
             return status(404, "NotFound")
-        fields = [{"manager": manager, "fieldsV1": {"f:data": {}}} for manager in cluster.get("managers", [])]
+        fields = [{"manager": manager, "fieldsV1": {"f:data": {}}} for manager in cluster["managers"]]
         return (
             200,
             json.dumps({"kind": "ConfigMap", "metadata": {"managedFields": fields}, "data": cluster["aws_auth"]}),

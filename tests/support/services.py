@@ -49,6 +49,12 @@ class Service:
             raise Refusal(*self.missing, f"{name} does not exist")
         return things[name]
 
+    def profile_reference(self, group, profile):
+        """How a group's launch template or launch configuration names an instance profile."""
+        if profile is not None and group["profile_by"] == "arn":
+            return self.world.profile_arn(profile)
+        return profile
+
     def here(self, things):
         return {name: thing for name, thing in things.items() if thing["region"] == self.region}
 
@@ -183,13 +189,14 @@ class Eks(Service):
 
     def DescribeCluster(self):
         cluster = self.cluster()
-        auto = (
-            {"enabled": True, "nodeRoleArn": self.world.arn(cluster["auto_role"])} if "auto_role" in cluster else None
-        )
+        auto = {"enabled": cluster["auto_mode"]}
+        if "auto_role" in cluster:
+            auto["nodeRoleArn"] = self.world.arn(cluster["auto_role"])
         described = {
             "status": cluster.get("status", "ACTIVE"),
             "accessConfig": {"authenticationMode": cluster["auth_mode"]},
             "computeConfig": auto,
+            "resourcesVpcConfig": {"endpointPublicAccess": cluster["public"]},
         }
         return {
             "cluster": described
@@ -257,26 +264,17 @@ class Autoscaling(Service):
 
     def group(self, name):
         group = self.world.groups[name]
-
-        # A template is named after the instance profile that it launches with.
-        def template(profile):
-            return {"LaunchTemplateName": f"for-{profile or ''}", "Version": "$Latest"}
-
-        overrides = [
-            {"InstanceType": "m5.large"},
-            *({"LaunchTemplateSpecification": template(p)} for p in group.get("overrides", [])),
-        ]
+        # A group's template has the group's name. That of an override has the override's index after it.
+        template = {"LaunchTemplateName": f"{name}/", "Version": group["version"]}
+        overrides = [{"InstanceType": "m5.large"}]
+        for index in range(len(group["overrides"])):
+            own = {"LaunchTemplateName": f"{name}/{index}", "Version": "$Latest"}
+            overrides.append({"LaunchTemplateSpecification": own})
+        mixed = {"LaunchTemplate": {"LaunchTemplateSpecification": template, "Overrides": overrides}}
         launch = {
-            "launch_template": {"LaunchTemplate": template(group.get("profile"))},
-            "launch_configuration": {"LaunchConfigurationName": f"for-{group.get('profile')}"},
-            "mixed": {
-                "MixedInstancesPolicy": {
-                    "LaunchTemplate": {
-                        "LaunchTemplateSpecification": template(group.get("profile")),
-                        "Overrides": overrides,
-                    }
-                }
-            },
+            "launch_template": {"LaunchTemplate": template},
+            "launch_configuration": {"LaunchConfigurationName": name},
+            "mixed": {"MixedInstancesPolicy": mixed},
         }[group["via"]]
         state = {
             "DesiredCapacity": group["size"],
@@ -294,7 +292,8 @@ class Autoscaling(Service):
         return self.page("AutoScalingGroups", names, self.group)
 
     def DescribeLaunchConfigurations(self):
-        return {"LaunchConfigurations": [{"IamInstanceProfile": self.params["LaunchConfigurationNames.member.1"][4:]}]}
+        group = self.world.groups[self.params["LaunchConfigurationNames.member.1"]]
+        return {"LaunchConfigurations": [{"IamInstanceProfile": self.profile_reference(group, group.get("profile"))}]}
 
 
 class Ec2(Service):
@@ -321,12 +320,23 @@ class Ec2(Service):
         return self.page("reservationSet", names, self.instance)
 
     def DescribeLaunchTemplateVersions(self):
-        assert self.params["LaunchTemplateVersion.1"] == "$Latest"
-        return {
-            "launchTemplateVersionSet": [
-                {"launchTemplateData": {"iamInstanceProfile": {"name": self.params["LaunchTemplateName"][4:]}}}
-            ]
-        }
+        name, _, override = self.params["LaunchTemplateName"].rpartition("/")
+        group = self.world.groups[name]
+        if override:
+            profiles, default = [group["overrides"][int(override)]], 1
+        else:
+            profiles, default = group["versions"], group["default_version"]
+
+        def version(number):
+            reference = self.profile_reference(group, profiles[number - 1])
+            data = {"iamInstanceProfile": reference and {group["profile_by"]: reference}}
+            return {"versionNumber": number, "defaultVersion": number == default, "launchTemplateData": data}
+
+        # Asked for no version in particular, EC2 gives them all.
+        numbers = range(1, len(profiles) + 1)
+        if asked := self.params.get("LaunchTemplateVersion.1"):
+            numbers = [int({"$Latest": len(profiles), "$Default": default}.get(asked, asked))]
+        return self.page("launchTemplateVersionSet", numbers, version)
 
     def DescribeRegions(self):
         regions = {self.region, *(cluster["region"] for cluster in self.world.clusters.values())}
@@ -380,23 +390,20 @@ class Cloudformation(Service):
         return self.page("StackResourceSummaries", stack["resources"], lambda logical: self.resource(stack, logical))
 
     def GetTemplate(self):
-        if template := self.named()[1].get("template"):
-            return {"TemplateBody": template}
         resources = self.named()[1]["resources"].items()
         return {
             "TemplateBody": json.dumps(
-                {"Resources": {key: {"DeletionPolicy": r.get("deletion_policy", "Delete")} for key, r in resources}}
+                {"Resources": {key: {"DeletionPolicy": r["deletion_policy"]} for key, r in resources}}
             )
         }
 
     def DescribeStackEvents(self):
         name, stack = self.named()
-        history = stack.get("events") or [
+        history = stack["events"] or [
             resource | {"resource": logical} for logical, resource in stack["resources"].items()
         ]
 
         def event(entry):
-            entry = {"status": entry} if isinstance(entry, str) else entry
             subject = (
                 self.resource(stack, entry["resource"])
                 if "resource" in entry

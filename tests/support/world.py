@@ -1,18 +1,18 @@
-"""An AWS account as plain data. A case gives a short description, and `World` fills in the healthy defaults.
+"""An AWS account as plain data. A test gives a short description, and `World` fills in the healthy defaults.
 
-roles              name: trust (ec2, fargate, lambda, none or a document), path, policies, inline, boundary, tags, created
-instance_profiles  name: role, path
-policies           name: document
-clusters           name: auth_mode, region, status, kube, aws_auth, access_entries, unmapped, nodegroups, fargate_profiles,
-                   auto_role, auto_mode. By default every node role has a row and an entry, unless it is in `unmapped`
-asgs, instances    name: role or profile, cluster or tags, size, via, overrides, strays, karpenter, auto_mode, state
-stacks             name: status, reason, parent, resources, exports, imports, events, tags
-faults             "service:Operation" glob: AccessDenied, or {kind, match, times}
+`src/tests/world/` describes the keys, and reads the same descriptions straight into a snapshot. This reader feeds the
+fake AWS. It also takes these keys, which matter only on the wire and so cannot be in a case file:
 
-A bare string stands for the first field. Text may hold ${account}, ${arn:ROLE}, ${flat_arn:ROLE}, ${profile_arn:NAME}.
+the world                 other_accounts, page_size, latency_ms, answers
+a cluster                 name, region, status, endpoint, authority
+a group, instance, stack  region
+a fault                   times, and the kinds throttle, 500 and scp
+
+An unknown key is refused, and so is a name that the world does not declare.
 """
 
 import copy
+import hashlib
 import json
 import re
 import time
@@ -26,12 +26,111 @@ MANAGED = {
     "AmazonEKSWorkerNodeMinimalPolicy": ["eks-auth:AssumeRoleForPodIdentity"],
     "AmazonEC2ContainerRegistryReadOnly": PULL,
     "AmazonEC2ContainerRegistryPullOnly": PULL,
-    "AmazonEC2ContainerRegistryPowerUser": [*PULL, "ecr:PutImage"],
+    "AmazonEC2ContainerRegistryPowerUser": PULL,
     "AmazonEKSFargatePodExecutionRolePolicy": PULL,
     "AmazonSSMManagedInstanceCore": ["ssm:UpdateInstanceInformation"],
 }
 SERVICES = {"ec2": "ec2", "fargate": "eks-fargate-pods", "lambda": "lambda"}
 EXTRA_GROUP = {"EC2_WINDOWS": ", eks:kube-proxy-windows", "FARGATE_LINUX": ", system:node-proxier"}
+PLACEHOLDER = re.compile(r"\$\{(arn|flat_arn|profile_arn):([^}]+)\}")
+
+SECTIONS = {"roles", "deleted_roles", "instance_profiles", "deleted_profiles", "policies", "clusters", "asgs"}
+SECTIONS |= {"instances", "stacks", "faults"}
+# The fake AWS reads these itself.
+WIRE_SETTINGS = {"other_accounts", "page_size", "latency_ms", "answers"}
+
+
+class WorldError(ValueError):
+    """A mistake in the description of a world."""
+
+
+class Shape:
+    """The keys of one kind of thing. A bare string stands for the `first`, and those in `optional` have no default."""
+
+    def __init__(self, first, optional=(), choices=None, **defaults):
+        self.first = first
+        self.keys = {first, *optional, *defaults}
+        self.choices = choices or {}
+        self.defaults = defaults
+
+    def read(self, value):
+        given = {self.first: value} if isinstance(value, str) else value or {}
+        for key in given:
+            if key not in self.keys:
+                raise WorldError(f"unknown key `{key}`; expected one of {sorted(self.keys)}")
+            if key in self.choices and given[key] not in self.choices[key]:
+                raise WorldError(f"`{key}` is `{given[key]}`; expected one of {self.choices[key]}")
+        return copy.deepcopy(self.defaults) | given
+
+    def read_all(self, section):
+        """The things of a section, in the order of their names, which is also the Rust reader's."""
+        return {name: self.read(section[name]) for name in sorted(section or {})}
+
+
+ROLE = Shape("trust", ["policies", "boundary"], trust="ec2", path="/", inline={}, tags={}, created=LONG_AGO)
+PROFILE = Shape("role", role=None, path="/")
+MACHINE_DEFAULTS = {"tags": {}, "region": REGION, "windows": False, "created": LATER}
+GROUP = Shape(
+    "role",
+    ["profile", "cluster", "deleting"],
+    choices={"via": ["launch_template", "launch_configuration", "mixed"], "profile_by": ["arn", "name"]},
+    **MACHINE_DEFAULTS,
+    size=1,
+    strays=[],
+    via="launch_template",
+    overrides=[],
+    version="$Latest",
+    other_versions=[],
+    profile_by="arn",
+)
+INSTANCE = Shape(
+    "role",
+    ["profile", "cluster", "auto_mode"],
+    choices={"state": ["pending", "running", "shutting-down", "stopped", "terminated"]},
+    **MACHINE_DEFAULTS,
+    karpenter=True,
+    state="running",
+)
+CLUSTER = Shape(
+    "auth_mode",
+    ["auto_role", "auto_mode", "aws_auth", "access_entries", "name", "status", "endpoint", "authority"],
+    choices={
+        "auth_mode": ["CONFIG_MAP", "API_AND_CONFIG_MAP", "API"],
+        "kube": ["ok", "missing", "unauthorized", "forbidden", "refused", "silent", "wrong_ca"],
+    },
+    auth_mode="API_AND_CONFIG_MAP",
+    nodegroups={},
+    fargate_profiles={},
+    managers=[],
+    unmapped=[],
+    kube="ok",
+    public=True,
+    region=REGION,
+)
+NODEGROUP = Shape(
+    "role",
+    ["profile", "windows", "status", "health"],
+    size=1,
+    strays=[],
+    ami_type="AL2023_x86_64_STANDARD",
+    created=LATER,
+)
+FARGATE_PROFILE = Shape("role", ["status", "health", "created"])
+ACCESS_ENTRY = Shape("type", ["policies"], type="EC2_LINUX", groups=[], created=LATER)
+STACK = Shape(
+    "status",
+    ["reason", "parent"],
+    status="CREATE_COMPLETE",
+    resources={},
+    exports={},
+    imports=[],
+    events=[],
+    tags={},
+    region=REGION,
+)
+RESOURCE = Shape("id", ["reason"], type="AWS::IAM::Role", status="CREATE_COMPLETE", deletion_policy="Delete")
+EVENT = Shape("status", ["reason", "resource"])
+FAULT = Shape("kind", ["match", "times"], choices={"kind": ["AccessDenied", "throttle", "500", "scp"]})
 
 
 def row(arn, kind="EC2_LINUX"):
@@ -40,37 +139,57 @@ def row(arn, kind="EC2_LINUX"):
     return f"- rolearn: {arn}\n  username: system:node:{{{{{name}}}}}\n  groups: {groups}\n"
 
 
-def expand(section, first, **defaults):
-    def full(value):
-        return {first: value} if isinstance(value, str) else value or {}
-
-    return {name: copy.deepcopy(defaults) | full(value) for name, value in (section or {}).items()}
-
-
 def moment(value):
     if isinstance(value, str):
         return STARTED - int(value[:-5]) * {"s": 1, "m": 60, "h": 3600, "d": 86400}[value[-5]]
     return value
 
 
+def generated_profile_name(cluster, nodegroup):
+    """A name of the form that EKS gives a managed group's profile: `eks-` and a UUID."""
+    digest = hashlib.sha256(f"{cluster}/{nodegroup}".encode()).digest()
+    return f"eks-{uuid.UUID(bytes=digest[:16])}"
+
+
+def template_versions(group):
+    """The profile in each version of a group's launch template, and the number of the default version.
+
+    The group's own profile is in the version in force. Every other way to name a version leads to one of
+    `other_versions`, as far as there are enough of them.
+    """
+    profiles = list(group["other_versions"])
+    count = len(profiles) + 1
+    in_force = {"$Latest": count, "$Default": 1}.get(group["version"], group["version"])
+    if in_force not in range(1, count + 1):
+        raise WorldError(f"the template has no version {in_force}")
+    profiles.insert(in_force - 1, group.get("profile"))
+    is_pinned_to_first = group["version"] == 1
+    return profiles, count if is_pinned_to_first else 1
+
+
+def require_declared(what, names, existing, deleted=()):
+    for name in names:
+        # A whole ARN is how a world names a role of another account.
+        if name is not None and not name.startswith("arn:") and (name in existing) == (name in deleted):
+            raise WorldError(f"{what} `{name}` must be declared exactly once")
+
+
 class World:
     def __init__(self, spec, account=ACCOUNT):
-        spec, self.account = copy.deepcopy(spec), account
-        self.roles = expand(spec.get("roles"), "trust", trust="ec2", path="/", inline={}, tags={}, created=LONG_AGO)
-        self.profiles = expand(spec.get("instance_profiles"), "role", role=None, path="/")
-        self.policies = {
-            name: {"Statement": {"Effect": "Allow", "Action": actions, "Resource": "*"}}
-            for name, actions in MANAGED.items()
-        }
-        self.policies |= spec.get("policies", {})
-        machine = {"tags": {}, "region": REGION, "windows": False, "created": LATER}
-        self.groups = expand(
-            spec.get("asgs"), "role", **machine, size=1, strays=[], overrides=[], via="launch_template"
-        )
-        self.instances = expand(spec.get("instances"), "role", **machine, karpenter=True, state="running")
-        self.clusters = expand(
-            spec.get("clusters"), "auth_mode", auth_mode="API_AND_CONFIG_MAP", region=REGION, kube="ok"
-        )
+        if unknown := spec.keys() - SECTIONS - WIRE_SETTINGS:
+            raise WorldError(f"unknown keys {sorted(unknown)}; expected some of {sorted(SECTIONS | WIRE_SETTINGS)}")
+        self.account = account
+        written = json.dumps({key: spec[key] for key in spec.keys() & SECTIONS})
+        # Placeholders need the paths of roles and profiles, so those are read before and after.
+        self._read_iam(spec)
+        spec = json.loads(self._substitute(written))
+        self._read_iam(spec)
+
+        self.faults = FAULT.read_all(spec.get("faults"))
+        self.groups = GROUP.read_all(spec.get("asgs"))
+        self.instances = INSTANCE.read_all(spec.get("instances"))
+        self.clusters = CLUSTER.read_all(spec.get("clusters"))
+        self.stacks = STACK.read_all(spec.get("stacks"))
         for name, role in self.roles.items():
             self._fill_role(name, role)
         for each in [*self.groups.values(), *self.instances.values()]:
@@ -78,17 +197,9 @@ class World:
         for key, cluster in self.clusters.items():
             self._fill_cluster(key, cluster)
         for name, group in self.groups.items():
-            for n, profile in enumerate((group["strays"] + [group.get("profile")] * group["size"])[: group["size"]]):
-                tags = group["tags"] | {"aws:autoscaling:groupName": name}
-                self.instances[f"{name}-{n}"] = group | {"profile": profile, "tags": tags, "state": "running"}
-        stacks = json.loads(self.substitute(json.dumps(spec.get("stacks", {}))))
-        self.stacks = expand(stacks, "status", status="CREATE_COMPLETE", region=REGION, exports={}, imports=[], tags={})
-        for stack in self.stacks.values():
-            stack["resources"] = expand(stack.get("resources"), "id", type="AWS::IAM::Role", status="CREATE_COMPLETE")
-        for name, stack in self.stacks.items():
-            if "parent" in stack:
-                nested = {"id": self.stack_id(name), "type": "AWS::CloudFormation::Stack", "status": stack["status"]}
-                self.stacks[stack["parent"]]["resources"].setdefault(name, {}).update(nested)
+            self._fill_group(name, group)
+        self._fill_stacks()
+        self._check_names(spec, PLACEHOLDER.findall(written))
 
     def arn(self, role):
         path = self.roles.get(role, {}).get("path", "/")
@@ -109,9 +220,18 @@ class World:
     def cluster(self, region, name):
         return next((c for c in self.clusters.values() if (c["region"], c["name"]) == (region, name)), None)
 
-    def substitute(self, text):
+    def _substitute(self, text):
         text = text.replace("${account}", self.account)
-        return re.sub(r"\$\{(arn|flat_arn|profile_arn):([^}]+)\}", lambda m: getattr(self, m[1])(m[2]), text)
+        return PLACEHOLDER.sub(lambda match: getattr(self, match[1])(match[2]), text)
+
+    def _read_iam(self, spec):
+        self.roles = ROLE.read_all(spec.get("roles"))
+        self.profiles = PROFILE.read_all(spec.get("instance_profiles"))
+        self.policies = {
+            name: {"Statement": {"Effect": "Allow", "Action": actions, "Resource": "*"}}
+            for name, actions in MANAGED.items()
+        }
+        self.policies |= spec.get("policies", {})
 
     def _fill_role(self, name, role):
         trust = role["trust"]
@@ -120,16 +240,17 @@ class World:
             "policies", {"fargate": ["AmazonEKSFargatePodExecutionRolePolicy"], "lambda": []}.get(str(trust), usual)
         )
         if isinstance(trust, str):
+            if trust not in [*SERVICES, "none"]:
+                raise WorldError(f"role `{name}` has the unknown trust `{trust}`")
             principal = {"Service": f"{SERVICES[trust]}.amazonaws.com"} if trust in SERVICES else {"AWS": self.account}
-            trust = {"Statement": [{"Effect": "Allow", "Principal": principal, "Action": "sts:AssumeRole"}]}
-        role["trust"], role["created"] = json.loads(self.substitute(json.dumps(trust))), moment(role["created"])
+            role["trust"] = {"Statement": [{"Effect": "Allow", "Principal": principal, "Action": "sts:AssumeRole"}]}
+        role["created"] = moment(role["created"])
 
     def _fill_machine(self, machine):
         if "role" in machine:
-            self.profiles.setdefault(
-                machine.setdefault("profile", machine["role"]), {"role": machine["role"], "path": "/"}
-            )
+            self.profiles.setdefault(machine.setdefault("profile", machine["role"]), PROFILE.read(machine["role"]))
         if key := machine.get("cluster"):
+            require_declared("cluster", [key], self.clusters)
             name, machine["region"] = self.clusters[key].get("name", key), self.clusters[key]["region"]
             if machine.get("auto_mode"):
                 machine["tags"] |= {"eks:eks-cluster-name": name, "eks:kubernetes-node-pool-name": "general-purpose"}
@@ -137,41 +258,84 @@ class World:
                 machine["tags"] |= {f"kubernetes.io/cluster/{name}": "owned"}
                 machine["tags"] |= {"karpenter.sh/nodepool": "default"} if machine.get("karpenter") else {}
 
+    def _fill_group(self, name, group):
+        group["versions"], group["default_version"] = template_versions(group)
+        profiles = group["strays"] + [group.get("profile")] * group["size"]
+        tags = group["tags"] | {"aws:autoscaling:groupName": name}
+        for number in range(group["size"]):
+            self.instances[f"{name}-{number}"] = group | {"profile": profiles[number], "tags": tags, "state": "running"}
+
     def _fill_cluster(self, key, cluster):
-        name = cluster.setdefault("name", key)
-        cluster["nodegroups"] = expand(
-            cluster.get("nodegroups"), "role", size=1, strays=[], ami_type="AL2023_x86_64_STANDARD"
-        )
-        cluster["fargate_profiles"] = expand(cluster.get("fargate_profiles"), "role")
-        kinds = {}
-        for machine in [*self.groups.values(), *self.instances.values()]:
-            for profile in (
-                [machine.get("profile"), *machine.get("overrides", [])] if machine.get("cluster") == key else []
-            ):
-                kind = "EC2" if machine.get("auto_mode") else "EC2_WINDOWS" if machine["windows"] else "EC2_LINUX"
-                kinds[self.profiles.get(profile, {}).get("role")] = kind
-        for group_name, group in cluster["nodegroups"].items():
-            windows = group.get("windows", group["ami_type"].startswith("WINDOWS"))
-            kinds[group["role"]] = "EC2_WINDOWS" if windows else "EC2_LINUX"
-            profile = group.get("profile", f"eks-{uuid.uuid5(uuid.NAMESPACE_OID, key + group_name)}")
-            self.profiles[profile] = {"role": group["role"], "path": "/"}
-            tags = {"eks:cluster-name": name, "eks:nodegroup-name": group_name}
-            own = {
-                "profile": profile,
-                "tags": tags,
-                "windows": windows,
-                "region": cluster["region"],
-                "via": "launch_template",
-            }
-            self.groups[f"eks-{key}-{group_name}"] = {"created": LATER} | group | own
-        kinds |= {profile["role"]: "FARGATE_LINUX" for profile in cluster["fargate_profiles"].values()}
-        kinds |= {cluster.get("auto_role"): "EC2"}
-        kinds = {role: kind for role, kind in kinds.items() if role and role not in cluster.get("unmapped", [])}
+        cluster.setdefault("name", key)
+        cluster.setdefault("auto_mode", "auto_role" in cluster)
+        cluster["nodegroups"] = NODEGROUP.read_all(cluster["nodegroups"])
+        cluster["fargate_profiles"] = FARGATE_PROFILE.read_all(cluster["fargate_profiles"])
+        for name, nodegroup in cluster["nodegroups"].items():
+            self._add_managed_group(key, cluster, name, nodegroup)
+
+        kinds = self._node_roles(key, cluster)
         given = cluster.get("access_entries", {} if cluster["auth_mode"] == "CONFIG_MAP" else kinds)
-        entries = expand(given, "type", type="EC2_LINUX", groups=[], created=LATER)
+        entries = ACCESS_ENTRY.read_all(given)
         for entry in entries.values():
             entry.setdefault("policies", ["AmazonEKSAutoNodePolicy"] if entry["type"] == "EC2" else [])
         cluster["entries"] = {self.arn(role): entry for role, entry in entries.items()}
         rows = "".join(row(self.flat_arn(role), kind) for role, kind in kinds.items() if kind != "EC2")
-        data = {key: self.substitute(text) for key, text in cluster.get("aws_auth", {"mapRoles": rows}).items()}
-        cluster["aws_auth"] = None if cluster["kube"] == "missing" else data
+        cluster["aws_auth"] = None if cluster["kube"] == "missing" else cluster.get("aws_auth", {"mapRoles": rows})
+
+    def _add_managed_group(self, key, cluster, name, nodegroup):
+        nodegroup.setdefault("windows", nodegroup["ami_type"].startswith("WINDOWS"))
+        profile = nodegroup.setdefault("profile", generated_profile_name(key, name))
+        self.profiles.setdefault(profile, PROFILE.read(nodegroup["role"]))
+        group = {field: nodegroup[field] for field in ("role", "profile", "size", "strays", "windows", "created")}
+        tags = {"eks:cluster-name": cluster["name"], "eks:nodegroup-name": name}
+        self.groups[f"eks-{key}-{name}"] = GROUP.read(group | {"tags": tags, "region": cluster["region"]})
+
+    def _node_roles(self, key, cluster):
+        """The roles that the cluster maps by default, each with the type of entry that its nodes need."""
+        kinds = {}
+        for machine in [*self.groups.values(), *self.instances.values()]:
+            if machine.get("cluster") == key:
+                kind = "EC2" if machine.get("auto_mode") else "EC2_WINDOWS" if machine["windows"] else "EC2_LINUX"
+                for profile in [machine.get("profile"), *machine.get("overrides", [])]:
+                    kinds[self.profiles.get(profile, {}).get("role")] = kind
+        for group in cluster["nodegroups"].values():
+            kinds[group["role"]] = "EC2_WINDOWS" if group["windows"] else "EC2_LINUX"
+        for profile in cluster["fargate_profiles"].values():
+            kinds[profile["role"]] = "FARGATE_LINUX"
+        kinds[cluster.get("auto_role")] = "EC2"
+        return {role: kinds[role] for role in sorted(kinds.keys() - {None, *cluster["unmapped"]})}
+
+    def _fill_stacks(self):
+        for name, stack in self.stacks.items():
+            if "parent" in stack:
+                require_declared("stack", [stack["parent"]], self.stacks)
+                siblings = self.stacks[stack["parent"]]["resources"]
+                nested = {"id": self.stack_id(name), "type": "AWS::CloudFormation::Stack", "status": stack["status"]}
+                siblings[name] = RESOURCE.read(siblings.get(name)) | nested
+        for stack in self.stacks.values():
+            stack["resources"] = RESOURCE.read_all(stack["resources"])
+            stack["events"] = [EVENT.read(event) for event in stack["events"]]
+            require_declared("resource", [event.get("resource") for event in stack["events"]], stack["resources"])
+
+    def _check_names(self, spec, placeholders):
+        """Otherwise a typo in a role's name would quietly make a test about a deleted role."""
+        roles = [name for kind, name in placeholders if kind != "profile_arn"]
+        profiles = [name for kind, name in placeholders if kind == "profile_arn"]
+        roles += [profile["role"] for profile in self.profiles.values()]
+        for machine in [*self.groups.values(), *self.instances.values()]:
+            roles.append(machine.get("role"))
+            profiles.append(machine.get("profile"))
+        for group in self.groups.values():
+            profiles += [*group["overrides"], *group["other_versions"], *group["strays"]]
+        for cluster in self.clusters.values():
+            roles += [cluster.get("auto_role"), *cluster["unmapped"], *cluster.get("access_entries", {})]
+            roles += [profile["role"] for profile in cluster["fargate_profiles"].values()]
+        for stack in self.stacks.values():
+            roles += [each["id"] for each in stack["resources"].values() if each["type"] == "AWS::IAM::Role"]
+
+        deleted_roles = spec.get("deleted_roles", [])
+        deleted_profiles = spec.get("deleted_profiles", [])
+        require_declared("role", roles + deleted_roles, self.roles, deleted_roles)
+        require_declared("instance profile", profiles + deleted_profiles, self.profiles, deleted_profiles)
+        for role in self.roles.values():
+            require_declared("policy", [*role["policies"], role.get("boundary")], self.policies)

@@ -16,4 +16,4 @@ expect:
     severity: critical
     cluster: prod
     role: pod-exec
-    mentions: [serverless, fargate-profile]
+    mentions: {affected: [serverless, fargate-profile]}

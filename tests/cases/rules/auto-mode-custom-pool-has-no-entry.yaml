@@ -8,4 +8,4 @@ world:
   instances:
     custom-1: {cluster: prod, role: auto-node, auto_mode: true}
 expect:
-  - {rule: unmapped-node-role, severity: critical, cluster: prod, role: auto-node, mentions: [auto-mode]}
+  - {rule: unmapped-node-role, severity: critical, cluster: prod, role: auto-node, mentions: {affected: [auto-mode]}}

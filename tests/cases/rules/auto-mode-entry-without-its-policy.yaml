@@ -7,4 +7,8 @@ world:
   instances:
     general-1: {cluster: prod, role: auto-node, auto_mode: true}
 expect:
-  - {rule: wrong-node-identity, severity: critical, cluster: prod, role: auto-node, mentions: [AmazonEKSAutoNodePolicy]}
+  - rule: wrong-node-identity
+    severity: critical
+    cluster: prod
+    role: auto-node
+    mentions: {summary: [AmazonEKSAutoNodePolicy]}

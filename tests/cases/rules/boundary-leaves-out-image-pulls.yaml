@@ -6,4 +6,8 @@ world:
   clusters:
     prod: {auth_mode: API, nodegroups: {general: node}}
 expect:
-  - {rule: missing-node-permissions, severity: high, cluster: prod, role: node, mentions: ["ecr:GetAuthorizationToken"]}
+  - rule: missing-node-permissions
+    severity: high
+    cluster: prod
+    role: node
+    mentions: {summary: ["ecr:GetAuthorizationToken"]}

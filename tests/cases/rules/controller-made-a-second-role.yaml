@@ -9,5 +9,5 @@ world:
 expect:
   - rule: duplicate-generated-role
     severity: low
-    mentions: ["-nodegroup-iam-service-role_prod-pool0", prod-pool0_nodegroup-iam-service-role]
+    mentions: {summary: ["-nodegroup-iam-service-role_prod-pool0", prod-pool0_nodegroup-iam-service-role]}
   - {rule: malformed-role-name, severity: low, role: "-nodegroup-iam-service-role_prod-pool0"}

@@ -15,5 +15,9 @@ world:
             username: viewer:{{SessionName}}
             groups: [viewers]
 expect:
-  - {rule: unmapped-node-role, severity: critical, cluster: prod, role: custom, mentions: [general, rolearn]}
+  - rule: unmapped-node-role
+    severity: critical
+    cluster: prod
+    role: custom
+    mentions: {affected: [general], evidence: [rolearn]}
   - {rule: blank-role-arn, severity: high, cluster: prod}

@@ -8,4 +8,4 @@ world:
       nodegroups: {windows: {role: win, ami_type: CUSTOM, windows: true}}
       access_entries: {win: EC2_LINUX}
 expect:
-  - {rule: wrong-node-identity, severity: high, cluster: prod, role: win, mentions: [EC2_WINDOWS]}
+  - {rule: wrong-node-identity, severity: high, cluster: prod, role: win, mentions: {summary: [EC2_WINDOWS]}}

@@ -13,4 +13,4 @@ expect:
     severity: critical
     stack: eksctl-prod-nodegroup-ng-old
     role: ng-old-NodeInstanceRole-1X2Y
-    mentions: [ng-new]
+    mentions: {affected: [ng-new]}

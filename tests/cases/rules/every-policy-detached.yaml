@@ -9,4 +9,4 @@ expect:
     severity: high
     cluster: prod
     role: node
-    mentions: ["ecr:BatchGetImage", "ec2:DescribeInstances"]
+    mentions: {summary: ["ecr:BatchGetImage", "ec2:DescribeInstances"]}

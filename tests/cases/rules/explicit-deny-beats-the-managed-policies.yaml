@@ -6,4 +6,4 @@ world:
   clusters:
     prod: {nodegroups: {general: node}}
 expect:
-  - {rule: missing-node-permissions, severity: high, role: node, mentions: [guard]}
+  - {rule: missing-node-permissions, severity: high, role: node, mentions: {evidence: [guard]}}

@@ -10,4 +10,4 @@ world:
       exports: {node-arn: "${arn:node}"}
     nodes: {imports: [node-arn]}
 expect:
-  - {rule: stack-blocked-by-role, severity: high, stack: iam, role: node, mentions: [nodes]}
+  - {rule: stack-blocked-by-role, severity: high, stack: iam, role: node, mentions: {summary: [nodes]}}

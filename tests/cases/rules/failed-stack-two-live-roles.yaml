@@ -13,7 +13,7 @@ world:
 expect:
 - rule: stack-deletes-live-role
   role: a-node
-  mentions: [RoleB]
+  mentions: {fix: [RoleB]}
 - rule: stack-deletes-live-role
   role: b-node
-  mentions: [RoleA]
+  mentions: {fix: [RoleA]}

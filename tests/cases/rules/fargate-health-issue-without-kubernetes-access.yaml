@@ -8,4 +8,7 @@ world:
       fargate_profiles:
         serverless: {role: pod-exec, health: {PodExecutionRoleAlreadyInUse: The role is in use by other nodes.}}
 expect:
-  - {rule: unhealthy-node-group, severity: high, cluster: prod, mentions: [serverless, PodExecutionRoleAlreadyInUse]}
+  - rule: unhealthy-node-group
+    severity: high
+    cluster: prod
+    mentions: {affected: [serverless], summary: [PodExecutionRoleAlreadyInUse]}

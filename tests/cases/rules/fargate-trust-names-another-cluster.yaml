@@ -11,4 +11,4 @@ world:
   clusters:
     prod: {fargate_profiles: {default: pod-exec}}
 expect:
-  - {rule: wrong-trust-policy, severity: critical, role: pod-exec, mentions: [fargateprofile/staging]}
+  - {rule: wrong-trust-policy, severity: critical, role: pod-exec, mentions: {evidence: [fargateprofile/staging]}}

@@ -11,4 +11,4 @@ expect:
   - rule: malformed-role-name
     severity: low
     role: "-nodegroup-iam-service-role_prod-pool0"
-    mentions: [prod-pool0_nodegroup-iam-service-role]
+    mentions: {evidence: [prod-pool0_nodegroup-iam-service-role]}

@@ -4,4 +4,4 @@ world:
   asgs:
     workers: {cluster: prod}
 expect:
-  - {rule: missing-node-role, severity: critical, cluster: prod, mentions: [workers]}
+  - {rule: missing-node-role, severity: critical, cluster: prod, mentions: {affected: [workers]}}

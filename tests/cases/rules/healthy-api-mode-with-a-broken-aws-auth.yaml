@@ -14,4 +14,8 @@ world:
             username: system:node:{{EC2PrivateDNSName}}
             groups: [system:bootstrappers, system:nodes]
 expect: []
-looks_like: [blank-role-arn, invalid-role-arn]
+looks_like:
+  - rule: blank-role-arn
+    set: {clusters/prod/auth_mode: CONFIG_MAP}
+  - rule: invalid-role-arn
+    set: {clusters/prod/auth_mode: CONFIG_MAP}

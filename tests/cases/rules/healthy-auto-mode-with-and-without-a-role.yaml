@@ -8,4 +8,8 @@ world:
   instances:
     general-1: {cluster: built-in, role: auto-node, auto_mode: true}
 expect: []
-looks_like: [wrong-node-identity, missing-node-permissions]
+looks_like:
+  - rule: wrong-node-identity
+    set: {clusters/built-in/access_entries: {auto-node: EC2_LINUX}}
+  - rule: missing-node-permissions
+    set: {roles/auto-node/policies: [AmazonEKSWorkerNodeMinimalPolicy]}

@@ -13,4 +13,8 @@ world:
         mapUsers: "[]"
         mapAccounts: "[]"
 expect: []
-looks_like: [malformed-aws-auth, privileged-node-role]
+looks_like:
+  - rule: malformed-aws-auth
+    set: {clusters/prod/aws_auth/mapUsers: "["}
+  - rule: privileged-node-role
+    replace: {"system:bootstrappers": "system:masters"}

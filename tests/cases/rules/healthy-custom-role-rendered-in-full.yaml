@@ -24,4 +24,8 @@ world:
   asgs:
     self-managed: {cluster: prod, role: workers}
 expect: []
-looks_like: [blank-role-arn, unmapped-node-role]
+looks_like:
+  - rule: blank-role-arn
+    replace: {"${flat_arn:custom}": ""}
+  - rule: unmapped-node-role
+    replace: {"${flat_arn:workers}": ""}

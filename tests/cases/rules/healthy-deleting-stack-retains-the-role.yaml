@@ -8,4 +8,6 @@ world:
       status: DELETE_IN_PROGRESS
       resources: {NodeRole: {id: node, deletion_policy: Retain}}
 expect: []
-looks_like: [stack-deletes-live-role]
+looks_like:
+  - rule: stack-deletes-live-role
+    replace: {Retain: Delete}

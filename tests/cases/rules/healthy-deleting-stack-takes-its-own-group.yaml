@@ -8,4 +8,6 @@ world:
       status: DELETE_IN_PROGRESS
       resources: {NodeInstanceRole: old-node, ManagedNodeGroup: {id: "prod/old", type: "AWS::EKS::Nodegroup"}}
 expect: []
-looks_like: [stack-deletes-live-role]
+looks_like:
+  - rule: stack-deletes-live-role
+    set: {clusters/prod/nodegroups/new: old-node}

@@ -13,4 +13,6 @@ world:
   asgs:
     self-managed: {cluster: prod, role: workers}
 expect: []
-looks_like: [unmapped-node-role]
+looks_like:
+  - rule: unmapped-node-role
+    set: {clusters/prod/auth_mode: API}

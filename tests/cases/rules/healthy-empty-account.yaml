@@ -2,4 +2,6 @@ about: An account with no cluster has nothing to report.
 world:
   roles: {api-handler: lambda}
 expect: []
-looks_like: [audit-incomplete]
+looks_like:
+  - rule: audit-incomplete
+    set: {faults: {"eks:ListClusters": AccessDenied}}

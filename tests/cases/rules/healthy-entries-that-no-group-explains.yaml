@@ -12,4 +12,9 @@ world:
         admin: {type: STANDARD, policies: [AmazonEKSClusterAdminPolicy]}
         arn:aws:iam::999988887777:role/deployer: STANDARD
 expect: []
-looks_like: [dangling-mapping, privileged-node-role]
+looks_like:
+  - rule: dangling-mapping
+    replace: {"arn:aws:iam::999988887777:role/deployer": deployer}
+    set: {deleted_roles: [deployer]}
+  - rule: privileged-node-role
+    set: {clusters/prod/nodegroups/general: admin}

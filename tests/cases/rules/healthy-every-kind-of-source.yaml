@@ -72,4 +72,8 @@ world:
       status: DELETE_IN_PROGRESS
       resources: {NodeRole: {id: node, deletion_policy: Retain}}
 expect: []
-looks_like: [missing-node-role, unmapped-node-role]
+looks_like:
+  - rule: missing-node-role
+    set: {instance_profiles: {workers: }}
+  - rule: unmapped-node-role
+    set: {clusters/dual/access_entries: {}}

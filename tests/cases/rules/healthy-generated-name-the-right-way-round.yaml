@@ -8,4 +8,8 @@ world:
       auth_mode: CONFIG_MAP
       nodegroups: {pool0: prod-pool0_nodegroup-iam-service-role}
 expect: []
-looks_like: [malformed-role-name, duplicate-generated-role]
+looks_like:
+  - rule: malformed-role-name
+    replace: {prod-pool0_nodegroup-iam-service-role: "-nodegroup-iam-service-role_prod-pool0"}
+  - rule: duplicate-generated-role
+    set: {roles/-nodegroup-iam-service-role_prod-pool0: ec2}

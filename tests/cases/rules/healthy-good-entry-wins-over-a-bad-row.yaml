@@ -10,4 +10,6 @@ world:
             username: viewer:{{SessionName}}
             groups: [viewers]
 expect: []
-looks_like: [wrong-node-identity]
+looks_like:
+  - rule: wrong-node-identity
+    set: {clusters/prod/access_entries: {}}

@@ -6,4 +6,6 @@ world:
       nodegroups:
         general: {role: node, status: DEGRADED, health: {NodeCreationFailure: Instances failed to join.}}
 expect: []
-looks_like: [unhealthy-node-group]
+looks_like:
+  - rule: unhealthy-node-group
+    replace: {NodeCreationFailure: AccessDenied}

@@ -16,4 +16,6 @@ world:
   clusters:
     prod: {nodegroups: {general: node}}
 expect: []
-looks_like: [missing-node-permissions]
+looks_like:
+  - rule: missing-node-permissions
+    replace: {"ecr:Batch*": "ecr:BatchCheck*"}

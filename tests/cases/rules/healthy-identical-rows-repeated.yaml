@@ -17,4 +17,8 @@ world:
             username: system:node:{{EC2PrivateDNSName}}
             groups: [system:bootstrappers, system:nodes]
 expect: []
-looks_like: [conflicting-mappings, shared-node-role]
+looks_like:
+  - rule: conflicting-mappings
+    replace: {"nodes]\n- rolearn": "nodes, extra]\n- rolearn"}
+  - rule: shared-node-role
+    set: {asgs/own: {cluster: prod, role: node}}

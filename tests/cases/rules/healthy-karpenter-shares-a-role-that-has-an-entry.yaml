@@ -8,4 +8,6 @@ world:
   instances:
     default-x7k2p: {cluster: prod, profile: prod_1526385052746}
 expect: []
-looks_like: [shared-node-role]
+looks_like:
+  - rule: shared-node-role
+    set: {clusters/prod/auth_mode: CONFIG_MAP}

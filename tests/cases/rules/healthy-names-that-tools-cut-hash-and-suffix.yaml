@@ -14,4 +14,6 @@ world:
         c: general-eks-node-group-20230223101112131400000001
         d: nodes.cluster-api-provider-aws.sigs.k8s.io
 expect: []
-looks_like: [malformed-role-name]
+looks_like:
+  - rule: malformed-role-name
+    replace: {general-eks-node-group: undefined-eks-node-group}

@@ -16,4 +16,6 @@ config: |
   [[naming]]
   roles = "node"
   pattern = "^eks-[a-z0-9-]+-node$"
-looks_like: [role-name-convention]
+looks_like:
+  - rule: role-name-convention
+    set: {roles/jenkins-node/created: 1d ago}

@@ -14,4 +14,6 @@ world:
             username: dev:{{AccountID}}:{{SessionNameRaw}}:{{AccessKeyID}}
             groups: ["team-{{AccountID}}"]
 expect: []
-looks_like: [wrong-node-identity]
+looks_like:
+  - rule: wrong-node-identity
+    replace: {"system:node:{{SessionName}}": "node:{{SessionName}}"}

@@ -6,4 +6,8 @@ world:
   asgs:
     kops-nodes: {role: nodes.prod.k8s.local, tags: {kubernetes.io/cluster/prod.k8s.local: owned}}
 expect: []
-looks_like: [unmapped-node-role, missing-node-permissions]
+looks_like:
+  - rule: unmapped-node-role
+    replace: {cluster/prod.k8s.local: cluster/prod}
+  - rule: missing-node-permissions
+    replace: {cluster/prod.k8s.local: cluster/prod}

@@ -7,4 +7,6 @@ world:
   asgs:
     workers: {cluster: prod, role: new, size: 2, strays: [old]}
 expect: []
-looks_like: [unexpected-instance-role]
+looks_like:
+  - rule: unexpected-instance-role
+    set: {clusters/prod/access_entries: {new: }}

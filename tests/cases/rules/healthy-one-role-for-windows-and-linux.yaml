@@ -15,4 +15,8 @@ world:
       nodegroups: {linux: shared, windows: {role: shared, ami_type: WINDOWS_FULL_2022_x86_64}}
       access_entries: {shared: EC2_WINDOWS}
 expect: []
-looks_like: [wrong-node-identity]
+looks_like:
+  - rule: wrong-node-identity
+    set: {clusters/modern/access_entries/shared: EC2_LINUX}
+  - rule: wrong-node-identity
+    replace: {", eks:kube-proxy-windows": ""}

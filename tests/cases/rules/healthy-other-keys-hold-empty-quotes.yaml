@@ -13,4 +13,6 @@ world:
         mapUsers: "``"
         mapAccounts: "''"
 expect: []
-looks_like: [malformed-aws-auth]
+looks_like:
+  - rule: malformed-aws-auth
+    set: {clusters/prod/aws_auth/mapUsers: "`"}

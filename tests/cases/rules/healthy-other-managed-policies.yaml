@@ -7,4 +7,6 @@ world:
   clusters:
     prod: {nodegroups: {general: lean, ci: builder}}
 expect: []
-looks_like: [missing-node-permissions]
+looks_like:
+  - rule: missing-node-permissions
+    set: {roles/lean/policies: [AmazonEKSWorkerNodePolicy]}

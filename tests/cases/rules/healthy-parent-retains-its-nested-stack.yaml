@@ -9,4 +9,6 @@ world:
       resources: {iam: {deletion_policy: Retain}}
     iam: {parent: root, resources: {Role: node}}
 expect: []
-looks_like: [stack-deletes-live-role]
+looks_like:
+  - rule: stack-deletes-live-role
+    replace: {Retain: Delete}

@@ -8,4 +8,8 @@ config: |
   roles = "node"
   pattern = "^eks-"
 expect: []
-looks_like: [role-name-convention, malformed-role-name]
+looks_like:
+  - rule: role-name-convention
+    set: {clusters/prod/nodegroups/web: web-server}
+  - rule: malformed-role-name
+    replace: {dev-null-writer: dev-undefined-writer}

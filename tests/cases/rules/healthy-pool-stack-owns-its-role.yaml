@@ -27,4 +27,9 @@ world:
       exports: {kube-Pool2-3C4D-WorkerIAMRoleArn: "${arn:kube-Pool2-3C4D-IAMRoleWorker-9XK4}"}
       imports: [kube-Network-1A2B-VPC]
 expect: []
-looks_like: [node-role-in-shared-stack]
+looks_like:
+  # The pool's group moves out of the stack that owns the role, and a sibling imports the role.
+  - rule: node-role-in-shared-stack
+    set:
+      stacks/kube-Pool2-3C4D/resources/Workers/id: another-group
+      stacks/kube-Network-1A2B/imports: [kube-Pool2-3C4D-WorkerIAMRoleArn]

@@ -17,4 +17,6 @@ world:
       parent: root
       imports: [pool-role]
 expect: []
-looks_like: [node-role-in-shared-stack]
+looks_like:
+  - rule: node-role-in-shared-stack
+    set: {stacks/pool/resources/Workers/id: another-group}

@@ -15,4 +15,6 @@ world:
             username: system:node:{{EC2PrivateDNSName}}
             groups: [system:bootstrappers, system:nodes]
 expect: []
-looks_like: [invalid-role-arn]
+looks_like:
+  - rule: invalid-role-arn
+    replace: {"${flat_arn:node}": "${arn:node}"}

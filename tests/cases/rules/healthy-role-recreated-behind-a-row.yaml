@@ -4,4 +4,6 @@ world:
   clusters:
     prod: {auth_mode: CONFIG_MAP, nodegroups: {general: node}}
 expect: []
-looks_like: [stale-access-entry]
+looks_like:
+  - rule: stale-access-entry
+    set: {clusters/prod/auth_mode: API}

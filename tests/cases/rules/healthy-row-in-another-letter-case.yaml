@@ -11,4 +11,6 @@ world:
             username: system:node:{{EC2PrivateDNSName}}
             groups: [system:bootstrappers, system:nodes]
 expect: []
-looks_like: [unmapped-node-role]
+looks_like:
+  - rule: unmapped-node-role
+    replace: {role/prodnoderole: role/prod-node-role}

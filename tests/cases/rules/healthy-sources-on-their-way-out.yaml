@@ -12,4 +12,10 @@ world:
     paused: {cluster: prod, role: leaving, state: stopped}
     ending: {cluster: prod, role: leaving, state: shutting-down}
 expect: []
-looks_like: [unmapped-node-role]
+looks_like:
+  - rule: unmapped-node-role
+    replace: {DELETING: ACTIVE}
+  - rule: unmapped-node-role
+    set: {asgs/retired/deleting: false}
+  - rule: unmapped-node-role
+    set: {instances/paused/state: running}

@@ -14,4 +14,6 @@ world:
             username: viewer:{{SessionName}}
             groups: [viewers]
 expect: []
-looks_like: [blank-role-arn]
+looks_like:
+  - rule: blank-role-arn
+    replace: {'sso: {permissionSetName: ViewOnlyAccess, accountID: "${account}", partition: aws}': "rolearn:"}

@@ -15,8 +15,14 @@ world:
         - {status: UPDATE_IN_PROGRESS, reason: User Initiated}
         - {status: UPDATE_FAILED, resource: Logs, reason: logs-archive already exists}
         - {status: UPDATE_ROLLBACK_IN_PROGRESS, reason: "The following resource(s) failed to update: [Logs]."}
+    web: {imports: [node-role-arn]}
     api:
       status: CREATE_FAILED
       resources: {HandlerRole: {id: api-handler, status: CREATE_FAILED, reason: api-handler already exists}}
 expect: []
-looks_like: [stack-blocked-by-role]
+looks_like:
+  # Without its beginning, the last operation reaches back to the older failure.
+  - rule: stack-blocked-by-role
+    replace: {UPDATE_IN_PROGRESS: UPDATE_COMPLETE}
+  - rule: stack-blocked-by-role
+    set: {roles/api-handler: fargate}

@@ -11,4 +11,6 @@ world:
       resources: {Group: {id: "prod/general", type: "AWS::EKS::Nodegroup"}}
       imports: [node-role-arn]
 expect: []
-looks_like: [node-role-in-shared-stack]
+looks_like:
+  - rule: node-role-in-shared-stack
+    set: {stacks/root: {}, stacks/iam/parent: root, stacks/nodes/parent: root}

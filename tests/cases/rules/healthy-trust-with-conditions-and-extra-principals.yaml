@@ -18,4 +18,6 @@ world:
   clusters:
     prod: {nodegroups: {general: node}, fargate_profiles: {default: pod-exec}}
 expect: []
-looks_like: [wrong-trust-policy]
+looks_like:
+  - rule: wrong-trust-policy
+    replace: {fargateprofile/prod/: fargateprofile/staging/}

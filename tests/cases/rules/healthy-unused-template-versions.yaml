@@ -7,6 +7,12 @@ world:
   asgs:
     latest: {cluster: prod, role: node, version: $Latest, other_versions: [old]}
     default: {cluster: prod, role: node, version: $Default, other_versions: [old]}
+    pinned: {cluster: prod, role: node, version: 2, other_versions: [old, old]}
     website: {role: web-server}
 expect: []
-looks_like: [unmapped-node-role]
+looks_like:
+  # The version in force is the one with the old profile.
+  - rule: unmapped-node-role
+    set: {asgs/latest: {cluster: prod, profile: old, other_versions: [node]}}
+  - rule: unmapped-node-role
+    set: {asgs/website/tags: {kubernetes.io/cluster/prod: owned}}

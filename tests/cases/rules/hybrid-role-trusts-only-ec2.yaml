@@ -4,4 +4,4 @@ world:
   clusters:
     prod: {auth_mode: API, access_entries: {hybrid-node: HYBRID_LINUX}}
 expect:
-  - {rule: wrong-trust-policy, severity: medium, cluster: prod, role: hybrid-node, mentions: [hybrid]}
+  - {rule: wrong-trust-policy, severity: medium, cluster: prod, role: hybrid-node, mentions: {affected: [hybrid]}}

@@ -9,4 +9,7 @@ world:
   instances:
     default-x7k2p: {cluster: prod, profile: eks-7ac2f1d0-55b3-4e0c-9a41-0d6e8b2c3f17}
 expect:
-  - {rule: shared-node-role, severity: medium, cluster: prod, mentions: [eks-7ac2f1d0-55b3-4e0c-9a41-0d6e8b2c3f17]}
+  - rule: shared-node-role
+    severity: medium
+    cluster: prod
+    mentions: {evidence: [eks-7ac2f1d0-55b3-4e0c-9a41-0d6e8b2c3f17]}

@@ -21,4 +21,4 @@ expect:
     severity: high
     stack: karpenter-prod
     role: KarpenterNodeRole-prod
-    mentions: [prod_1526385052746]
+    mentions: {summary: [prod_1526385052746]}

@@ -12,4 +12,4 @@ world:
           status: DELETE_FAILED
           reason: Cannot delete entity, must remove roles from instance profile first.
 expect:
-  - {rule: stack-blocked-by-role, severity: high, stack: karpenter, mentions: [old_123]}
+  - {rule: stack-blocked-by-role, severity: high, stack: karpenter, mentions: {summary: [old_123]}}

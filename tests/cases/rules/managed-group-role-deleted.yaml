@@ -4,4 +4,4 @@ world:
   clusters:
     prod: {nodegroups: {general: {role: node, size: 5}}}
 expect:
-  - {rule: missing-node-role, severity: critical, cluster: prod, role: node, mentions: [general]}
+  - {rule: missing-node-role, severity: critical, cluster: prod, role: node, mentions: {affected: [general]}}

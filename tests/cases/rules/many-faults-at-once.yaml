@@ -56,7 +56,7 @@ world:
       resources: {Admin: admin, Workers: workers}
 expect:
   - {rule: unmapped-node-role, severity: critical, cluster: legacy, role: lost-node}
-  - {rule: unmapped-node-role, severity: critical, cluster: legacy, role: pod-exec, mentions: [jobs]}
+  - {rule: unmapped-node-role, severity: critical, cluster: legacy, role: pod-exec, mentions: {affected: [jobs]}}
   - {rule: blank-role-arn, severity: high, cluster: legacy}
   - {rule: dangling-mapping, severity: high, cluster: legacy, role: old-admin}
   - {rule: missing-node-permissions, severity: high, cluster: legacy, role: classic}

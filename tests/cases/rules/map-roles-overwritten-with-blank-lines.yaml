@@ -8,4 +8,4 @@ world:
       nodegroups: {general: {role: node, size: 4}, batch: {role: node, size: 0}}
       aws_auth: {mapRoles: "\n\n"}
 expect:
-  - {rule: unmapped-node-role, severity: critical, cluster: prod, role: node, mentions: [general, batch]}
+  - {rule: unmapped-node-role, severity: critical, cluster: prod, role: node, mentions: {affected: [general, batch]}}

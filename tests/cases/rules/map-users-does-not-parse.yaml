@@ -14,4 +14,4 @@ world:
           - userarn: arn:aws:iam::${account}:user/ana
             username: "ana
 expect:
-  - {rule: malformed-aws-auth, severity: high, cluster: prod, mentions: [mapUsers]}
+  - {rule: malformed-aws-auth, severity: high, cluster: prod, mentions: {summary: [mapUsers]}}

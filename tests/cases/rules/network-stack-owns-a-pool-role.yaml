@@ -33,4 +33,4 @@ expect:
     severity: medium
     stack: kube-Network-1A2B
     role: kube-Network-1A2B-Pool2IAMRoleWorker-9XK4
-    mentions: [kube-Pool2-3C4D]
+    mentions: {affected: [kube-Pool2-3C4D]}

@@ -11,4 +11,4 @@ world:
             username: system:node:{{EC2PrivateDNSName}}
             groups: [system:bootstrappers, system:nodes, system:masters]
 expect:
-  - {rule: privileged-node-role, severity: high, cluster: prod, role: node, mentions: ["system:masters"]}
+  - {rule: privileged-node-role, severity: high, cluster: prod, role: node, mentions: {summary: ["system:masters"]}}

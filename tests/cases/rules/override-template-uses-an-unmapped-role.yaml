@@ -7,4 +7,4 @@ world:
   asgs:
     spot: {cluster: prod, role: node, via: mixed, overrides: [arm], size: 2}
 expect:
-  - {rule: unmapped-node-role, severity: [critical, high], cluster: prod, role: arm-node, mentions: [spot]}
+  - {rule: unmapped-node-role, severity: critical, cluster: prod, role: arm-node, mentions: {affected: [spot]}}

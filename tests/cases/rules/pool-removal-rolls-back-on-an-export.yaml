@@ -24,5 +24,5 @@ world:
       resources: {Workers: {id: "kube-Pool2-Workers", type: "AWS::AutoScaling::AutoScalingGroup"}}
       imports: [kube-Network-1A2B-Pool2IAMRoleWorker]
 expect:
-  - {rule: stack-blocked-by-role, severity: high, stack: kube-Network-1A2B, mentions: [kube-Pool2-3C4D]}
+  - {rule: stack-blocked-by-role, severity: high, stack: kube-Network-1A2B, mentions: {summary: [kube-Pool2-3C4D]}}
   - {rule: node-role-in-shared-stack, severity: medium, stack: kube-Network-1A2B, role: kube-Pool2IAMRoleWorker-9XK4}

@@ -4,4 +4,4 @@ world:
   asgs:
     nodes-a: {profile: nodes.shop.k8s.local, size: 2, tags: {kubernetes.io/cluster/shop.k8s.local: owned}}
 expect:
-  - {rule: missing-node-role, severity: critical, mentions: [nodes.shop.k8s.local, nodes-a]}
+  - {rule: missing-node-role, severity: critical, mentions: {summary: [nodes.shop.k8s.local], affected: [nodes-a]}}

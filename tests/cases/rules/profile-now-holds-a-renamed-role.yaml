@@ -18,4 +18,4 @@ expect:
     severity: critical
     cluster: prod
     role: node-new
-    mentions: [workers-a, self-managed-group]
+    mentions: {affected: [workers-a, self-managed-group]}

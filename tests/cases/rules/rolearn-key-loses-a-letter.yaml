@@ -12,6 +12,5 @@ world:
             username: system:node:{{EC2PrivateDNSName}}
             groups: [system:bootstrappers, system:nodes]
 expect:
-  - {rule: unmapped-node-role, severity: critical, cluster: prod, role: node, mentions: [rolarn]}
-  - {rule: malformed-aws-auth, severity: medium, cluster: prod, mentions: [rolarn]}
-allow: [blank-role-arn]
+  - {rule: unmapped-node-role, severity: critical, cluster: prod, role: node, mentions: {evidence: [rolarn]}}
+  - {rule: malformed-aws-auth, severity: medium, cluster: prod, mentions: {summary: [rolarn]}}

@@ -16,5 +16,5 @@ expect:
     severity: critical
     cluster: prod
     role: node
-    mentions: [role/team/node, "arn:aws:iam::123456789012:role/node"]
-  - {rule: invalid-role-arn, severity: medium, cluster: prod, mentions: [role/team/node]}
+    mentions: {evidence: [role/team/node, "arn:aws:iam::123456789012:role/node"]}
+  - {rule: invalid-role-arn, severity: medium, cluster: prod, mentions: {summary: [role/team/node]}}

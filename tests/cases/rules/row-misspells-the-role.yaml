@@ -11,5 +11,5 @@ world:
             username: system:node:{{EC2PrivateDNSName}}
             groups: [system:bootstrappers, system:nodes]
 expect:
-- {rule: unmapped-node-role, severity: critical, mentions: [perhaps a typo]}
+- {rule: unmapped-node-role, severity: critical, mentions: {location: [perhaps a typo]}}
 - {rule: dangling-mapping}

@@ -18,5 +18,5 @@ expect:
     severity: critical
     cluster: prod
     role: workers
-    mentions: [instance-profile/workers-profile]
-  - {rule: invalid-role-arn, severity: medium, cluster: prod, mentions: [instance-profile/workers-profile]}
+    mentions: {evidence: [instance-profile/workers-profile]}
+  - {rule: invalid-role-arn, severity: medium, cluster: prod, mentions: {summary: [instance-profile/workers-profile]}}

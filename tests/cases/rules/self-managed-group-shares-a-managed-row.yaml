@@ -7,4 +7,4 @@ world:
   asgs:
     legacy-workers: {cluster: prod, role: shared}
 expect:
-  - {rule: shared-node-role, severity: medium, cluster: prod, role: shared, mentions: [legacy-workers]}
+  - {rule: shared-node-role, severity: medium, cluster: prod, role: shared, mentions: {affected: [legacy-workers]}}

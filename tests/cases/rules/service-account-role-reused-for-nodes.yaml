@@ -12,4 +12,8 @@ world:
   asgs:
     self-managed: {cluster: prod, role: workers}
 expect:
-  - {rule: wrong-trust-policy, severity: critical, cluster: prod, role: workers, mentions: [ec2.amazonaws.com]}
+  - rule: wrong-trust-policy
+    severity: critical
+    cluster: prod
+    role: workers
+    mentions: {summary: [ec2.amazonaws.com]}

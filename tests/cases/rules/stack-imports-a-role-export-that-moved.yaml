@@ -13,4 +13,4 @@ expect:
   - rule: stack-blocked-by-role
     severity: high
     stack: kube-Controlplane-5E6F
-    mentions: [kube-Network-1A2B-Pool1IAMRoleWorkerArn]
+    mentions: {summary: [kube-Network-1A2B-Pool1IAMRoleWorkerArn]}

@@ -17,4 +17,4 @@ expect:
     severity: critical
     cluster: prod
     role: karpenter-node
-    mentions: [STANDARD, EC2_LINUX]
+    mentions: {summary: [STANDARD, EC2_LINUX]}

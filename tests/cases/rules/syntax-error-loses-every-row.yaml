@@ -20,4 +20,7 @@ world:
 expect:
   - {rule: malformed-aws-auth, severity: critical, cluster: prod}
   - {rule: unmapped-node-role, severity: critical, cluster: prod, role: node}
-  - {rule: unhealthy-node-group, severity: high, cluster: prod, mentions: [general, AccessDenied]}
+  - rule: unhealthy-node-group
+    severity: high
+    cluster: prod
+    mentions: {affected: [general], summary: [AccessDenied]}

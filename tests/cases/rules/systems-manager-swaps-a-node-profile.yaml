@@ -10,4 +10,4 @@ expect:
   - rule: unexpected-instance-role
     severity: high
     cluster: prod
-    mentions: [AmazonSSMRoleForInstancesQuickSetup, general]
+    mentions: {summary: [AmazonSSMRoleForInstancesQuickSetup], affected: [general]}

@@ -6,4 +6,4 @@ world:
   asgs:
     workers: {cluster: prod, profile: KarpenterNodeInstanceProfile-prod, profile_by: name, size: 0}
 expect:
-  - {rule: missing-node-role, severity: high, cluster: prod, mentions: [KarpenterNodeInstanceProfile-prod]}
+  - {rule: missing-node-role, severity: high, cluster: prod, mentions: {summary: [KarpenterNodeInstanceProfile-prod]}}

@@ -7,6 +7,5 @@ world:
   faults:
     "eks:*AccessEntr*": {kind: AccessDenied, match: sealed}
 expect:
-  - {rule: audit-incomplete, severity: high, cluster: sealed, mentions: [AccessEntr]}
+  - {rule: audit-incomplete, severity: high, cluster: sealed, mentions: {summary: [AccessEntr]}}
   - {rule: unmapped-node-role, severity: critical, cluster: web, role: pod-exec}
-allow: [audit-incomplete]

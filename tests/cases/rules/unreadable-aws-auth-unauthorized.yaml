@@ -6,5 +6,5 @@ world:
     sealed: {auth_mode: CONFIG_MAP, kube: unauthorized, nodegroups: {general: node}}
     web: {fargate_profiles: {default: pod-exec}, unmapped: [pod-exec]}
 expect:
-  - {rule: audit-incomplete, severity: high, cluster: sealed, mentions: [aws-auth]}
+  - {rule: audit-incomplete, severity: high, cluster: sealed, mentions: {summary: [aws-auth]}}
   - {rule: unmapped-node-role, severity: critical, cluster: web, role: pod-exec}

@@ -15,6 +15,8 @@ world:
             groups: [system:bootstrappers, system:nodes]
   faults: {"iam:*": AccessDenied}
 expect:
-  - {rule: audit-incomplete, severity: [high, medium]}
+  - {rule: audit-incomplete, severity: high, subject: "iam:GetRole"}
+  - {rule: audit-incomplete, severity: medium, subject: "iam:GetAccountAuthorizationDetails"}
+  - {rule: audit-incomplete, severity: medium, subject: "iam:GetInstanceProfile"}
+  - {rule: audit-incomplete, severity: medium, subject: "iam:ListInstanceProfiles"}
   - {rule: blank-role-arn, severity: high, cluster: prod}
-allow: [audit-incomplete]

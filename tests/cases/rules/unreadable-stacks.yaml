@@ -9,4 +9,3 @@ world:
 expect:
   - {rule: audit-incomplete, severity: medium}
   - {rule: unmapped-node-role, severity: critical, cluster: web, role: pod-exec}
-allow: [audit-incomplete]

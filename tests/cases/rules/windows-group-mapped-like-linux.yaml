@@ -12,4 +12,8 @@ world:
             username: system:node:{{EC2PrivateDNSName}}
             groups: [system:bootstrappers, system:nodes]
 expect:
-  - {rule: wrong-node-identity, severity: high, cluster: prod, role: win, mentions: ["eks:kube-proxy-windows"]}
+  - rule: wrong-node-identity
+    severity: high
+    cluster: prod
+    role: win
+    mentions: {summary: ["eks:kube-proxy-windows"]}

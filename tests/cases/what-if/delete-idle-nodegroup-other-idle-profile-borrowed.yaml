@@ -10,4 +10,3 @@ world:
     k: {cluster: prod, profile: eks-11111111-2222-3333-4444-555555555555}
 change: [delete-nodegroup, prod, a]
 expect: []
-allow: [audit-incomplete]

@@ -8,4 +8,4 @@ world:
     legacy-workers: {cluster: prod, role: shared, size: 3}
 change: [delete-nodegroup, prod, general]
 expect:
-  - {rule: unmapped-node-role, severity: critical, cluster: prod, role: shared, mentions: [legacy-workers]}
+  - {rule: unmapped-node-role, severity: critical, cluster: prod, role: shared, mentions: {affected: [legacy-workers]}}

@@ -15,4 +15,3 @@ world:
 change: [delete-role, old]
 expect:
 - {rule: missing-node-role, severity: critical}
-allow: [dangling-mapping]

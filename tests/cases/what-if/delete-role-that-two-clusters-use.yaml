@@ -9,4 +9,4 @@ world:
 change: [delete-role, node]
 expect:
   - {rule: missing-node-role, severity: critical, cluster: blue, role: node}
-  - {rule: missing-node-role, severity: critical, cluster: green, mentions: [workers]}
+  - {rule: missing-node-role, severity: critical, cluster: green, mentions: {affected: [workers]}}

@@ -6,9 +6,8 @@ world:
       nodegroups: {a: node}
   stacks:
     iam:
-      resources: {Role: node}
-      template: '{"Conditions": {"Keep": {"Fn::Equals": ["a", "b"]}}, "Resources": {"Role": {"Type": "AWS::IAM::Role", "DeletionPolicy":
-        {"Fn::If": ["Keep", "Retain", "Delete"]}}}}'
+      resources:
+        Role: {id: node, deletion_policy: {"Fn::If": [Keep, Retain, Delete]}}
 change: [delete-stack, iam]
 expect:
-- rule: [audit-incomplete, missing-node-role]
+- {rule: audit-incomplete, severity: high, mentions: {summary: [DeletionPolicy]}}

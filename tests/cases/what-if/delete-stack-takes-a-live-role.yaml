@@ -9,5 +9,4 @@ world:
       resources: {NodeInstanceRole: node, ManagedNodeGroup: {id: "prod/ng-old", type: "AWS::EKS::Nodegroup"}}
 change: [delete-stack, eksctl-prod-nodegroup-ng-old]
 expect:
-  - {rule: [stack-deletes-live-role, missing-node-role], severity: critical, role: node, mentions: [ng-new]}
-allow: [stack-deletes-live-role, missing-node-role]
+  - {rule: missing-node-role, severity: critical, role: node, mentions: {affected: [ng-new]}}

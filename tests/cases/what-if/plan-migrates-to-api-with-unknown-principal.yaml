@@ -37,4 +37,3 @@ files:
         after_unknown: {principal_arn: true}
 expect:
 - {rule: audit-incomplete}
-allow: [audit-incomplete]

@@ -30,4 +30,5 @@ files:
           after_unknown: {arn: true, create_date: true, id: true, unique_id: true}
 expect:
   - {rule: stale-access-entry, severity: critical, cluster: prod, role: node}
-allow: [missing-node-permissions]
+  # The plan attaches no policy to the new role.
+  - {rule: missing-node-permissions, severity: high, cluster: prod, role: node}

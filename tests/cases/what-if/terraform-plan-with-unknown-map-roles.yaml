@@ -29,4 +29,4 @@ files:
             metadata: [{name: aws-auth, namespace: kube-system}]
           after_unknown: {data: true, metadata: [{}]}
 expect:
-  - {rule: audit-incomplete, severity: [high, medium]}
+  - {rule: audit-incomplete, severity: high}

@@ -1,0 +1,249 @@
+//! Every call from these tests into the program.
+//!
+//! The other test modules speak only JSON and text, whose forms are public and do not change. So
+//! when the program's types change, this is the one file that has to follow.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::world::NOW;
+use crate::aws_auth::manifest;
+use crate::config::Config;
+use crate::input::Input;
+use crate::ledger::{Notice, Place, Reason, Status};
+use crate::model::{self, AuthMode, Blocker, Finding, Policy, ResourceKind, Severity, Snapshot};
+use crate::notify::Alert;
+use crate::report::{self, Format, Report};
+use crate::what_if::{self, Change, terraform};
+use crate::{rules, text};
+
+/// The result of `audit`, `what-if` or `check`.
+pub struct Outcome(Report);
+
+impl Outcome {
+    /// What `--format FORMAT` prints to a terminal.
+    pub fn render(&self, format: &str) -> String {
+        self.0.render(parse_format(format))
+    }
+
+    pub fn exit_code(&self) -> u8 {
+        self.0.exit_code(Severity::Medium)
+    }
+
+    /// Drops the findings of all other rules.
+    pub fn keep_only(&mut self, rules: &[&str]) {
+        self.0
+            .findings
+            .retain(|finding| rules.contains(&finding.rule.as_str()));
+    }
+}
+
+/// `audit --snapshot`. `config` is TOML.
+pub fn audit(snapshot: &Value, config: &str) -> Result<Outcome, String> {
+    let report = Report::audit(&parse_snapshot(snapshot), &parse_config(config)?, NOW);
+    Ok(Outcome(report))
+}
+
+/// `what-if WORDS --snapshot`. `files` holds the text of each file that the words name.
+pub fn what_if(
+    snapshot: &Value,
+    words: &[&str],
+    files: &BTreeMap<String, String>,
+    config: &str,
+) -> Result<Outcome, String> {
+    let snapshot = parse_snapshot(snapshot);
+    let config = parse_config(config)?;
+    let change = match *words {
+        ["delete-nodegroup", cluster, name] => Change::DeleteNodegroup {
+            cluster: cluster.into(),
+            name: name.into(),
+        },
+        ["delete-stack", name] => Change::DeleteStack(name.into()),
+        ["delete-role", name] => Change::DeleteRole(name.into()),
+        ["auth-mode", cluster, mode] => Change::AuthMode {
+            cluster: cluster.into(),
+            mode: AuthMode::parse(mode).ok_or("there is no such mode")?,
+        },
+        ["terraform-plan", file] => plan_change(&open(files, file)?, None)?,
+        ["terraform-plan", file, "--cluster", cluster] => {
+            plan_change(&open(files, file)?, Some(cluster))?
+        }
+        ["aws-auth", cluster, file] => {
+            return what_if_aws_auth(&snapshot, cluster, &open(files, file)?, &config);
+        }
+        _ => return Err(format!("{words:?} is not a change")),
+    };
+    what_if::judge(&snapshot, &change, &config, NOW).map(Outcome)
+}
+
+fn plan_change(input: &Input, cluster: Option<&str>) -> Result<Change, String> {
+    Ok(Change::Terraform {
+        plan: terraform::Plan::read(input).map_err(|error| error.to_string())?,
+        cluster: cluster.map(str::to_owned),
+    })
+}
+
+fn what_if_aws_auth(
+    snapshot: &Snapshot,
+    cluster: &str,
+    input: &Input,
+    config: &Config,
+) -> Result<Outcome, String> {
+    let manifests = manifest::find(input).map_err(|error| error.to_string())?;
+    let change = Change::AwsAuth {
+        cluster: cluster.into(),
+        map: manifests[0].map.clone(),
+    };
+    let mut report = what_if::judge(snapshot, &change, config, NOW)?;
+    for finding in &mut report.findings {
+        manifests[0].relocate(finding);
+    }
+    Ok(Outcome(report))
+}
+
+/// `check` on one file.
+pub fn check(file_name: &str, content: &str) -> Outcome {
+    let input = Input {
+        name: file_name.into(),
+        text: content.into(),
+    };
+    let manifests = manifest::find(&input).unwrap();
+    let mut findings = Vec::new();
+    for (index, manifest) in manifests.iter().enumerate() {
+        let origin = format!("{file_name}#{index}");
+        for mut finding in rules::judge_manifest(&manifest.read().unwrap(), &origin) {
+            manifest.relocate(&mut finding);
+            findings.push(finding);
+        }
+    }
+    let mut report = Report::new(findings, &Config::default(), NOW);
+    report.extent = text::count(manifests.len(), "aws-auth manifest");
+    Outcome(report)
+}
+
+/// The finding, if any, of a `CreateRole` call that IAM refused as invalid.
+pub fn judge_refused_role(account: &str, name: &str, trust: &Value) -> Option<Value> {
+    let trust = Policy::parse(&trust.to_string());
+    rules::role_creation_failed::check(account, name, &trust).map(|finding| json!(finding))
+}
+
+pub fn rule_ids() -> Vec<&'static str> {
+    rules::ALL.iter().map(|rule| rule.id).collect()
+}
+
+/// Whether the rule judges an event, so that no world can make it fire.
+pub fn is_event_rule(id: &str) -> bool {
+    rules::find(id).unwrap().is_from_event_alone()
+}
+
+/// `explain RULE`.
+pub fn explain(id: &str, format: &str) -> String {
+    report::explain(rules::find(id).unwrap(), parse_format(format))
+}
+
+/// `explain` without a rule.
+pub fn explain_all(format: &str) -> String {
+    report::catalogue(parse_format(format))
+}
+
+/// One piece of news about a finding.
+pub struct News {
+    /// `opened`, `changed` or `reminder`, or else the reason why the finding resolved.
+    pub status: &'static str,
+    pub finding: Value,
+    pub flapping: bool,
+}
+
+/// An alert, in the forms that the alerts topic carries.
+pub struct Message {
+    pub subject: String,
+    pub email: String,
+    /// The Amazon Q Developer notification, which reaches Slack.
+    pub slack: Value,
+}
+
+/// The alert for the place of the first finding.
+pub fn alert(partition: &str, news: &[News]) -> Message {
+    let notices: Vec<Notice> = news.iter().map(notice).collect();
+    let place = Place::of(&notices[0].finding);
+    message(Alert::new(partition, &place, &notices))
+}
+
+/// What `doctor --send-test-alert` sends.
+pub fn test_alert(account: &str) -> Message {
+    message(Alert::test(account))
+}
+
+fn notice(news: &News) -> Notice {
+    let status = match news.status {
+        "opened" => Status::Opened,
+        "changed" => Status::Changed,
+        "reminder" => Status::Reminder,
+        "fixed" => Status::Resolved(Reason::Fixed),
+        "gone" => Status::Resolved(Reason::Gone),
+        "superseded" => Status::Resolved(Reason::Superseded),
+        "suppressed" => Status::Resolved(Reason::Suppressed),
+        "out-of-scope" => Status::Resolved(Reason::OutOfScope),
+        other => panic!("there is no status {other}"),
+    };
+    Notice {
+        status,
+        finding: Finding::deserialize(&news.finding).unwrap(),
+        flapping: news.flapping,
+    }
+}
+
+fn message(alert: Alert) -> Message {
+    Message {
+        slack: alert.notification(),
+        subject: alert.subject,
+        email: alert.email,
+    }
+}
+
+/// A policy document as a snapshot holds it.
+pub fn parse_policy(document: &Value) -> Value {
+    json!(Policy::parse(&document.to_string()))
+}
+
+/// A stack event's reason as a snapshot holds it. `role` is a role's logical and physical id.
+pub fn parse_blocker(reason: &str, role: Option<(&str, &str)>) -> Option<Value> {
+    Blocker::parse(reason, role).map(|blocker| json!(blocker))
+}
+
+/// A CloudFormation resource type as a snapshot holds it, if it does.
+pub fn resource_kind(resource_type: &str) -> Option<Value> {
+    ResourceKind::parse(resource_type).map(|kind| json!(kind))
+}
+
+/// The clusters that these tags name.
+pub fn tagged_clusters(tags: &BTreeMap<String, String>) -> Vec<String> {
+    model::tagged_clusters(
+        tags.iter()
+            .map(|(key, value)| (key.as_str(), value.as_str())),
+    )
+}
+
+fn parse_snapshot(snapshot: &Value) -> Snapshot {
+    Snapshot::deserialize(snapshot).unwrap()
+}
+
+fn parse_config(config: &str) -> Result<Config, String> {
+    toml::from_str(config).map_err(|error| error.to_string())
+}
+
+fn parse_format(format: &str) -> Format {
+    clap::ValueEnum::from_str(format, false).unwrap()
+}
+
+fn open(files: &BTreeMap<String, String>, name: &str) -> Result<Input, String> {
+    let text = files
+        .get(name)
+        .ok_or(format!("`{name}` is not in `files`"))?;
+    Ok(Input {
+        name: name.into(),
+        text: text.clone(),
+    })
+}
