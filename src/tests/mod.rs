@@ -10,7 +10,11 @@
 //! [`case`] describes the file, and [`world`] the AWS account in it.
 
 // The tests.
+mod alerts;
 mod cases;
+mod catalogue;
+mod formats;
+mod manifests;
 
 // What they are built from.
 mod case;
