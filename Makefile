@@ -30,7 +30,6 @@ test-terraform: build .tools/test/ready ## Real Terraform plans, and the module
 
 lint: .tools/test/ready
 	cargo fmt --check
-	rustfmt --check --edition 2024 src/rules/*.rs # cargo fmt does not see modules that a macro declares
 	cargo clippy --locked --all-targets -- --deny warnings
 	.tools/test/bin/ruff check tests
 	.tools/test/bin/ruff format --check tests

@@ -8,9 +8,9 @@ use lambda_runtime::{Diagnostic, LambdaEvent, service_fn};
 use serde_json::{Value, json};
 use tracing_subscriber::EnvFilter;
 
-use crate::aws::Connection;
-use crate::monitor::{Error, Monitor, Settings, Tally};
-use crate::trigger;
+use crate::core::trigger;
+use crate::io::aws::Connection;
+use crate::io::monitor::{Error, Monitor, Settings, Tally};
 
 /// Only this crate logs unless `RUST_LOG` says otherwise: the SDK's debug output holds request bodies.
 pub fn log_filter(level: &str) -> EnvFilter {

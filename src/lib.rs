@@ -2,36 +2,19 @@
 //!
 //! The crate is one program, a command line tool and a Lambda function. `docs/architecture.md` maps its modules.
 
-mod aws;
-mod aws_auth;
 mod cli;
-mod collect;
-mod config;
-mod coverage;
-mod doctor;
-mod fix;
-mod input;
+mod core;
+mod io;
 mod lambda;
-mod ledger;
-mod model;
-mod monitor;
-mod notify;
-mod packed;
-mod report;
-mod rules;
 #[cfg(test)]
 mod tests;
-mod text;
-mod trigger;
-mod what_if;
-mod yaml;
 
 use std::io::Write;
 use std::process::ExitCode;
 
 /// Runs the function if Lambda started the process, and otherwise the command line.
 pub fn run() -> ExitCode {
-    yaml::silence_library_panics();
+    core::yaml::silence_library_panics();
     let in_lambda = std::env::var_os("AWS_LAMBDA_RUNTIME_API").is_some() && std::env::args_os().len() == 1;
     // The work is waiting on the network, which one thread does with the least memory.
     let result = match tokio::runtime::Builder::new_current_thread().enable_all().build() {

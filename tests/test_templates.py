@@ -44,7 +44,7 @@ def test_the_docs_give_a_reason_for_every_action_and_no_other():
     ]
     documented = {action for _, names, reason, _ in rows if reason.strip() for action in re.findall("`(.+?)`", names)}
     assert documented == {action for statement in POLICY.values() for action in actions(statement)} | calls_in(
-        ROOT / "src/doctor.rs"
+        ROOT / "src/io/doctor.rs"
     )
 
 
@@ -67,7 +67,7 @@ def test_the_event_patterns_match_the_samples_and_nothing_is_unsampled(emulator)
 
 
 def test_the_template_sets_every_variable_that_the_function_reads():
-    read = set(re.findall(r'"(AUDITOR_\w+)"', (ROOT / "src/monitor/settings.rs").read_text()))
+    read = set(re.findall(r'"(AUDITOR_\w+)"', (ROOT / "src/io/monitor/settings.rs").read_text()))
     assert set(AUDITOR["Function"]["Properties"]["Environment"]["Variables"]) == read
 
 

@@ -4,8 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::model::{AuthMode, Severity};
-use crate::report::Format;
+use crate::core::model::{AuthMode, Severity};
+use crate::core::report::Format;
 
 const EXIT_CODES: &str = "Exit codes:
   0  nothing at or above --fail-on

@@ -2,16 +2,16 @@
 
 use super::args::Output;
 use super::{Exit, print};
-use crate::config::Config;
-use crate::ledger::{Notice, Place, Status};
-use crate::model::{Cause, Finding, Snapshot};
-use crate::notify::Alert;
-use crate::report::{Format, Report};
-use crate::what_if::{self, Change};
+use crate::core::ledger::{Notice, Place, Status};
+use crate::core::model::{Cause, Finding, Snapshot};
+use crate::core::notify::Alert;
+use crate::core::report::{Format, Report};
+use crate::core::what_if::{self, Change};
+use crate::io::files;
 
 pub fn run(output: &Output) -> Exit {
     let snapshot: Snapshot = serde_json::from_str(include_str!("demo.json"))?;
-    let (config, now) = (Config::load(output.config.as_deref())?, snapshot.taken_at);
+    let (config, now) = (files::read_config(output.config.as_deref())?, snapshot.taken_at);
     let report = Report::audit(&snapshot, &config, now);
     if output.format != Format::Text {
         return print(&report.render(output.format));
@@ -39,7 +39,7 @@ pub fn run(output: &Output) -> Exit {
         );
     }
 
-    let change = Change::AuthMode { cluster: "staging".into(), mode: crate::model::AuthMode::Api };
+    let change = Change::AuthMode { cluster: "staging".into(), mode: crate::core::model::AuthMode::Api };
     let what_if = what_if::judge(&snapshot, &change, &config, now)?.render(Format::Text);
     print(&format!("{text}\n{}{what_if}", heading("eks-role-auditor what-if auth-mode staging API")))
 }

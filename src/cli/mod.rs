@@ -12,18 +12,19 @@ use args::{ChangeArgs, Cli, Command, Login, Output, Source};
 use clap::{CommandFactory, Parser};
 use jiff::Timestamp;
 
-use crate::aws::{Accounts, Connection};
-use crate::aws_auth::{MAP_ROLES, manifest};
-use crate::collect::{self, Plan, stacks::Depth};
-use crate::config::Config;
-use crate::coverage::Coverage;
-use crate::input::Input;
-use crate::model::{Arn, AuthMode, Read, Scope, bare_name};
-use crate::monitor::{self, Answer, Monitor, Settings, Tally};
-use crate::report::{self, Format, Report};
-use crate::text::{code, count, visible};
-use crate::what_if::{self, Change, terraform};
-use crate::{doctor, rules, trigger};
+use crate::core::aws_auth::{MAP_ROLES, manifest};
+use crate::core::config::Config;
+use crate::core::coverage::Coverage;
+use crate::core::model::{Arn, AuthMode, Read, Scope, bare_name};
+use crate::core::report::{self, Format, Report};
+use crate::core::text::{code, count, visible};
+use crate::core::what_if::{self, Change, terraform};
+use crate::core::{rules, trigger};
+use crate::io::aws::{Accounts, Connection};
+use crate::io::collect::{self, Plan, stacks::Depth};
+use crate::io::doctor;
+use crate::io::files;
+use crate::io::monitor::{self, Answer, Monitor, Settings, Tally};
 
 /// The exit code, or why the run could not start.
 type Exit = Result<u8, Box<dyn std::error::Error>>;
@@ -45,7 +46,7 @@ async fn dispatch(command: Command) -> Exit {
     match command {
         Command::Demo(output) => demo::run(&output),
         Command::Audit { source, output } => {
-            let config = Config::load(output.config.as_deref())?;
+            let config = files::read_config(output.config.as_deref())?;
             let snapshot = source.load(&source.scope.cluster, &Plan::default()).await?;
             let report = Report::audit(&snapshot, &config, Timestamp::now());
             warn_of_idle_suppressions(&config, &report);
@@ -118,16 +119,16 @@ fn warn_of_idle_suppressions(config: &Config, report: &Report) {
 }
 
 impl Login {
-    async fn open(&self, member_role: Option<String>) -> Result<Accounts, crate::aws::StartError> {
+    async fn open(&self, member_role: Option<String>) -> Result<Accounts, crate::io::aws::StartError> {
         Connection::open(self.profile.as_deref(), self.region.as_deref()).await?.identify(member_role).await
     }
 }
 
 fn check(files: &[PathBuf], output: &Output) -> Exit {
-    let config = Config::load(output.config.as_deref())?;
+    let config = files::read_config(output.config.as_deref())?;
     let (mut findings, mut checked, mut seen) = (Vec::new(), 0, std::collections::BTreeSet::new());
     for path in files.iter().filter(|path| seen.insert(*path)) {
-        let input = Input::read(path, manifest::MAX_FILE_BYTES)?;
+        let input = files::read(path, manifest::MAX_FILE_BYTES)?;
         for (index, manifest) in manifest::find(&input)?.iter().enumerate() {
             if manifest.map.data.get(MAP_ROLES).is_none_or(|rows| rows.trim().is_empty()) {
                 say(
@@ -148,7 +149,7 @@ fn check(files: &[PathBuf], output: &Output) -> Exit {
 }
 
 async fn what_if(change: ChangeArgs, source: &Source, output: &Output) -> Exit {
-    let config = Config::load(output.config.as_deref())?;
+    let config = files::read_config(output.config.as_deref())?;
     let (mut plan, mut clusters) = (Plan { stacks: Depth::InScope, ..Plan::default() }, source.scope.cluster.clone());
     let judge = async |change: Change, clusters: &[String], plan: &Plan| {
         Ok::<_, Box<dyn std::error::Error>>(what_if::judge(
@@ -173,7 +174,7 @@ async fn what_if(change: ChangeArgs, source: &Source, output: &Output) -> Exit {
             Change::AuthMode { cluster, mode }
         }
         ChangeArgs::AwsAuth { cluster, file } => {
-            let input = Input::read(&file, manifest::MAX_FILE_BYTES)?;
+            let input = files::read(&file, manifest::MAX_FILE_BYTES)?;
             let [manifest] = &manifest::find(&input)?[..] else {
                 return Err(input.error("it holds more than one aws-auth").into());
             };
@@ -184,7 +185,7 @@ async fn what_if(change: ChangeArgs, source: &Source, output: &Output) -> Exit {
             return finish(&report, output);
         }
         ChangeArgs::TerraformPlan { file } => {
-            let input = Input::read(&file, terraform::MAX_FILE_BYTES)
+            let input = files::read(&file, terraform::MAX_FILE_BYTES)
                 .map_err(|error| format!("{error}; {}", terraform::HOW))?;
             let read = terraform::Plan::read(&input)?;
             (plan.more_roles, plan.more_policies) = read.mentions();
@@ -207,7 +208,7 @@ async fn what_if(change: ChangeArgs, source: &Source, output: &Output) -> Exit {
 }
 
 async fn handle(event: &Path, login: &Login, output: &Output) -> Exit {
-    let payload = trigger::parse(Input::read(event, 6 << 20)?.json("JSON")?)?;
+    let payload = trigger::parse(files::read(event, 6 << 20)?.json("JSON")?)?;
     let settings = Settings::from_environment(output.config.clone())?;
     let is_unheard = settings.findings_topic.is_none() && settings.alerts_topic.is_none();
     let accounts = login.open(settings.member_role.clone()).await?;

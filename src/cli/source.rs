@@ -7,12 +7,13 @@ use std::time::Duration;
 use indicatif::ProgressBar;
 
 use super::args::{ScopeArgs, Source};
-use crate::aws::Connection;
-use crate::collect::Plan;
-use crate::collect::organization::{Choice, Reach};
-use crate::input::{Input, InputError};
-use crate::model::{SNAPSHOT_VERSION, Snapshot};
-use crate::text::code;
+use crate::core::input::InputError;
+use crate::core::model::{SNAPSHOT_VERSION, Snapshot};
+use crate::core::text::code;
+use crate::io::aws::Connection;
+use crate::io::collect::Plan;
+use crate::io::collect::organization::{Choice, Reach};
+use crate::io::files;
 
 const MAX_FILE_BYTES: u64 = 256 << 20;
 
@@ -63,7 +64,7 @@ fn read_snapshot(path: &Path) -> Result<Snapshot, InputError> {
         version: u32,
     }
     const WHAT: &str = "a snapshot, as `eks-role-auditor snapshot` prints it";
-    let input = Input::read(path, MAX_FILE_BYTES)?;
+    let input = files::read(path, MAX_FILE_BYTES)?;
     match input.json::<Versioned>(WHAT)?.version {
         SNAPSHOT_VERSION => input
             .json::<Snapshot>(WHAT)

@@ -9,15 +9,17 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::world::NOW;
-use crate::aws_auth::manifest;
-use crate::config::Config;
-use crate::input::Input;
-use crate::ledger::{Notice, Place, Reason, Status};
-use crate::model::{self, AuthMode, Blocker, Finding, Policy, ResourceKind, Severity, Snapshot};
-use crate::notify::Alert;
-use crate::report::{self, Format, Report};
-use crate::what_if::{self, Change, terraform};
-use crate::{rules, text};
+use crate::core::aws_auth::manifest;
+use crate::core::config::Config;
+use crate::core::input::TextFile;
+use crate::core::ledger::{Notice, Place, Reason, Status};
+use crate::core::model::{
+    self, AuthMode, Blocker, Finding, Policy, ResourceKind, Severity, Snapshot,
+};
+use crate::core::notify::Alert;
+use crate::core::report::{self, Format, Report};
+use crate::core::what_if::{self, Change, terraform};
+use crate::core::{rules, text};
 
 /// The result of `audit`, `what-if` or `check`.
 pub struct Outcome(Report);
@@ -78,7 +80,7 @@ pub fn what_if(
     what_if::judge(&snapshot, &change, &config, NOW).map(Outcome)
 }
 
-fn plan_change(input: &Input, cluster: Option<&str>) -> Result<Change, String> {
+fn plan_change(input: &TextFile, cluster: Option<&str>) -> Result<Change, String> {
     Ok(Change::Terraform {
         plan: terraform::Plan::read(input).map_err(|error| error.to_string())?,
         cluster: cluster.map(str::to_owned),
@@ -88,7 +90,7 @@ fn plan_change(input: &Input, cluster: Option<&str>) -> Result<Change, String> {
 fn what_if_aws_auth(
     snapshot: &Snapshot,
     cluster: &str,
-    input: &Input,
+    input: &TextFile,
     config: &Config,
 ) -> Result<Outcome, String> {
     let manifests = manifest::find(input).map_err(|error| error.to_string())?;
@@ -105,7 +107,7 @@ fn what_if_aws_auth(
 
 /// `check` on one file.
 pub fn check(file_name: &str, content: &str) -> Outcome {
-    let input = Input {
+    let input = TextFile {
         name: file_name.into(),
         text: content.into(),
     };
@@ -238,11 +240,11 @@ fn parse_format(format: &str) -> Format {
     clap::ValueEnum::from_str(format, false).unwrap()
 }
 
-fn open(files: &BTreeMap<String, String>, name: &str) -> Result<Input, String> {
+fn open(files: &BTreeMap<String, String>, name: &str) -> Result<TextFile, String> {
     let text = files
         .get(name)
         .ok_or(format!("`{name}` is not in `files`"))?;
-    Ok(Input {
+    Ok(TextFile {
         name: name.into(),
         text: text.clone(),
     })

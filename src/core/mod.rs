@@ -1,0 +1,21 @@
+//! The pure core: everything that can be decided from data alone.
+//!
+//! Nothing in here opens a connection, reads a file or asks for the time. `docs/architecture.md`
+//! says what each module is for and which may use which, and a test holds both rules.
+
+pub mod aws_auth;
+pub mod concurrent;
+pub mod config;
+pub mod coverage;
+pub mod fix;
+pub mod input;
+pub mod ledger;
+pub mod model;
+pub mod notify;
+pub mod packed;
+pub mod report;
+pub mod rules;
+pub mod text;
+pub mod trigger;
+pub mod what_if;
+pub mod yaml;

@@ -1,0 +1,5 @@
+//! Words notices for the two topics.
+
+mod alert;
+
+pub use alert::Alert;

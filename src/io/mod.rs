@@ -1,0 +1,10 @@
+//! Everything that talks to the outside: AWS, Kubernetes and files.
+
+pub mod aws;
+pub mod collect;
+pub mod doctor;
+pub mod files;
+pub mod monitor;
+pub mod queue;
+pub mod table;
+pub mod topics;
