@@ -21,7 +21,7 @@ def calls_in(file):
     methods = set(re.findall(r"\.(\w+)\(\)", text))
     operations = [(service, name) for service in services for name in model(service).operation_names]
     made = {f"{service}:{name}" for service, name in operations if xform_name(name) in methods}
-    assert all(f'"{action}"' in text for action in made), f"{file} makes a call under another action's name"
+    assert all(f"Call::{action.split(':')[1]}" in text for action in made), f"{file} makes a call under another action's name"
     return made
 
 

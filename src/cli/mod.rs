@@ -22,9 +22,8 @@ use crate::core::what_if::{self, Change, terraform};
 use crate::core::{rules, trigger};
 use crate::io::aws::{Accounts, Connection};
 use crate::io::collect::{self, Plan, stacks::Depth};
-use crate::io::doctor;
-use crate::io::files;
 use crate::io::monitor::{self, Answer, Monitor, Settings, Tally};
+use crate::io::{doctor, files};
 
 /// The exit code, or why the run could not start.
 type Exit = Result<u8, Box<dyn std::error::Error>>;

@@ -9,7 +9,7 @@ use serde::Serialize;
 
 use crate::core::fix::cluster::revoke;
 use crate::core::ledger::known::Known;
-use crate::core::model::{Failure, FailureKind, iam_home_region};
+use crate::core::model::{Call, Failure, FailureKind, iam_home_region};
 use crate::core::notify::Alert;
 use crate::core::report::{self, Format};
 use crate::core::text::{code, codes, count, visible, wrap};
@@ -150,7 +150,7 @@ impl Doctor<'_> {
         let client = aws_sdk_cloudtrail::Client::new(&self.session.config_in(region));
         let trails = self
             .gate
-            .call("cloudtrail:DescribeTrails", || client.describe_trails().include_shadow_trails(true).send())
+            .call(Call::DescribeTrails, || client.describe_trails().include_shadow_trails(true).send())
             .await?;
         let mut doubt = None;
         for trail in
@@ -172,15 +172,13 @@ impl Doctor<'_> {
     async fn records_writes(&self, trail: &Trail, region: &str) -> Result<bool, Failure> {
         let client = aws_sdk_cloudtrail::Client::new(&self.session.config_in(trail.home_region().unwrap_or(region)));
         let arn = trail.trail_arn().unwrap_or_default();
-        if self.gate.call("cloudtrail:GetTrailStatus", || client.get_trail_status().name(arn).send()).await?.is_logging
+        if self.gate.call(Call::GetTrailStatus, || client.get_trail_status().name(arn).send()).await?.is_logging
             != Some(true)
         {
             return Ok(false);
         }
-        let selectors = self
-            .gate
-            .call("cloudtrail:GetEventSelectors", || client.get_event_selectors().trail_name(arn).send())
-            .await?;
+        let selectors =
+            self.gate.call(Call::GetEventSelectors, || client.get_event_selectors().trail_name(arn).send()).await?;
         let (basic, advanced) = (selectors.event_selectors(), selectors.advanced_event_selectors());
         let by_basic = basic
             .iter()
@@ -203,9 +201,9 @@ impl Doctor<'_> {
         let mut token = None;
         loop {
             let list = || client.list_rule_names_by_target().target_arn(&target).set_next_token(token.take()).send();
-            let page = self.gate.call("events:ListRuleNamesByTarget", list).await?;
+            let page = self.gate.call(Call::ListRuleNamesByTarget, list).await?;
             for name in page.rule_names() {
-                let rule = self.gate.call("events:DescribeRule", || client.describe_rule().name(name).send()).await?;
+                let rule = self.gate.call(Call::DescribeRule, || client.describe_rule().name(name).send()).await?;
                 let is_enabled = rule.state().is_some_and(|state| state.as_str().starts_with("ENABLED"));
                 if is_enabled && rule.event_pattern().is_some_and(|pattern| pattern.contains("CreateRole")) {
                     return Ok(Ok(format!("{} is enabled", code(name))));
@@ -228,14 +226,14 @@ impl Doctor<'_> {
         let client = aws_sdk_sqs::Client::new(self.session.config());
         let queue = self
             .gate
-            .call("sqs:GetQueueUrl", || client.get_queue_url().queue_name(format!("{}-dead", self.name)).send())
+            .call(Call::GetQueueUrl, || client.get_queue_url().queue_name(format!("{}-dead", self.name)).send())
             .await?;
         let request = client
             .get_queue_attributes()
             .set_queue_url(queue.queue_url)
             .attribute_names(QueueAttributeName::ApproximateNumberOfMessages);
         let attributes =
-            self.gate.call("sqs:GetQueueAttributes", || request.send()).await?.attributes.unwrap_or_default();
+            self.gate.call(Call::GetQueueAttributes, || request.send()).await?.attributes.unwrap_or_default();
         Ok(match attributes.get(&QueueAttributeName::ApproximateNumberOfMessages).filter(|depth| *depth != "0") {
             Some(depth) => {
                 Err(format!("it holds {}; the function's logs say why, under `handed back`", count(depth, "message")))
@@ -251,7 +249,7 @@ impl Doctor<'_> {
             .into_paginator();
         let all = self
             .gate
-            .list("sns:ListSubscriptionsByTopic", pages.send(), |page| page.subscriptions.unwrap_or_default())
+            .list(Call::ListSubscriptionsByTopic, pages.send(), |page| page.subscriptions.unwrap_or_default())
             .await?;
         let confirmed = all
             .iter()

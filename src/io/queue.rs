@@ -4,7 +4,7 @@ use aws_sdk_sqs::Client;
 use jiff::SignedDuration;
 use serde_json::json;
 
-use crate::core::model::Failure;
+use crate::core::model::{Call, Failure};
 use crate::core::trigger::{WORK_VERSION, Work};
 use crate::io::aws::Gate;
 
@@ -34,6 +34,6 @@ impl Queue {
         let seconds = delay.as_secs_f64().ceil().clamp(0.0, MOST_DELAY_SECONDS) as i32;
         let send =
             self.client.send_message().queue_url(&self.url).message_body(body.to_string()).delay_seconds(seconds);
-        self.gate.call("sqs:SendMessage", || send.send()).await.map(drop)
+        self.gate.call(Call::SendMessage, || send.send()).await.map(drop)
     }
 }

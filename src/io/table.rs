@@ -11,7 +11,7 @@ use serde::de::DeserializeOwned;
 
 use crate::core::ledger::known::Known;
 use crate::core::ledger::{Entry, Head, Place, Store};
-use crate::core::model::{Failure, FailureKind};
+use crate::core::model::{Call, Failure, FailureKind};
 use crate::io::aws::Gate;
 
 const VERSION: u32 = 1;
@@ -45,7 +45,7 @@ fn body<T: DeserializeOwned>(item: &Item) -> Result<T, Failure> {
     let problem =
         || format!("the ledger item {:?} is not of version {VERSION}", item.get("sk").and_then(|key| key.as_s().ok()));
     text.and_then(|text| serde_json::from_str(text).ok())
-        .ok_or_else(|| Failure::new("dynamodb:Query", FailureKind::Other, problem()))
+        .ok_or_else(|| Failure::new(Call::Query, FailureKind::Other, problem()))
 }
 
 impl Table {
@@ -66,7 +66,7 @@ impl Table {
                 .expression_attribute_values(":sk", S(prefix)),
             None => query.key_condition_expression("pk = :pk"),
         };
-        self.gate.list("dynamodb:Query", query.into_paginator().send(), |page| page.items.unwrap_or_default()).await
+        self.gate.list(Call::Query, query.into_paginator().send(), |page| page.items.unwrap_or_default()).await
     }
 
     fn item(
@@ -86,7 +86,7 @@ impl Table {
 
     /// Says whether the item's condition held.
     async fn write(&self, put: PutItemFluentBuilder) -> Result<bool, Failure> {
-        match self.gate.call("dynamodb:PutItem", || put.send()).await {
+        match self.gate.call(Call::PutItem, || put.send()).await {
             Err(failure) if failure.message.starts_with("ConditionalCheckFailed") => Ok(false),
             result => result.map(|_| true),
         }
@@ -114,7 +114,7 @@ impl Table {
             .table_name(&self.name)
             .key("pk", S(KNOWN.to_owned()))
             .key("sk", S(known_key(known)));
-        self.gate.call("dynamodb:DeleteItem", || delete.send()).await.map(drop)
+        self.gate.call(Call::DeleteItem, || delete.send()).await.map(drop)
     }
 }
 

@@ -5,7 +5,7 @@ use aws_sdk_sns::types::MessageAttributeValue;
 use serde_json::json;
 
 use crate::core::ledger::{Audience, Notice, Outlet, Place, Status};
-use crate::core::model::Failure;
+use crate::core::model::{Call, Failure};
 use crate::core::notify::Alert;
 use crate::io::aws::{Gate, Session};
 
@@ -36,7 +36,7 @@ impl Topics {
         let message = json!({"default": alert.email, "https": alert.notification().to_string()}).to_string();
         let publish =
             self.client.publish().set_topic_arn(self.alerts.clone()).subject(&alert.subject).message_structure("json");
-        self.gate.call("sns:Publish", || publish.message(message).send()).await.map(drop)
+        self.gate.call(Call::Publish, || publish.message(message).send()).await.map(drop)
     }
 }
 
@@ -71,7 +71,7 @@ impl Outlet for Topics {
             .publish()
             .set_topic_arn(self.findings.clone())
             .set_message_attributes(Some(attributes.collect()));
-        self.gate.call("sns:Publish", || publish.message(message.to_string()).send()).await?;
+        self.gate.call(Call::Publish, || publish.message(message.to_string()).send()).await?;
         tracing::info!(status, rule = finding.rule, finding = finding.id, cluster = finding.cluster, "published");
         Ok(())
     }

@@ -7,7 +7,7 @@ use std::task::{Context, Poll, Waker};
 
 use super::tests::{Blind, finding};
 use super::*;
-use crate::core::model::{FailureKind, Severity};
+use crate::core::model::{Call, FailureKind, Severity};
 
 const HISTORIES: u64 = 10_000;
 /// Fault 0, once it is there, stays.
@@ -72,7 +72,7 @@ impl World {
 
     /// A call can fail before it takes effect, or after.
     async fn call<T>(&self, effect: impl FnOnce() -> T) -> Result<T, Failure> {
-        let failure = || Failure::new("call", FailureKind::Other, "injected");
+        let failure = || Failure::new(Call::Other("call".to_owned()), FailureKind::Other, "injected");
         pause().await;
         let result = (!self.fails()).then(effect).ok_or_else(failure)?;
         pause().await;

@@ -1,6 +1,7 @@
 //! The data that every other part shares. Nothing here knows an SDK type or does I/O.
 
 mod arn;
+mod call;
 mod cluster;
 mod finding;
 mod iam;
@@ -11,6 +12,7 @@ mod snapshot;
 mod stack;
 
 pub use arn::*;
+pub use call::*;
 pub use cluster::*;
 pub use finding::*;
 pub use iam::*;

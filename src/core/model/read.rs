@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
+use super::Call;
+
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Read<T> {
@@ -62,8 +64,7 @@ impl<T> From<Result<T, Failure>> for Read<T> {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 #[error("{call} failed: {message}")]
 pub struct Failure {
-    /// The IAM action, or [`GET_AWS_AUTH`].
-    pub call: String,
+    pub call: Call,
     pub kind: FailureKind,
     pub message: String,
     /// The role that a cluster refused.
@@ -71,11 +72,9 @@ pub struct Failure {
     pub caller: Option<String>,
 }
 
-pub const GET_AWS_AUTH: &str = "kubernetes:GetAwsAuth";
-
 impl Failure {
-    pub fn new(call: &str, kind: FailureKind, message: impl Into<String>) -> Self {
-        Self { call: call.to_owned(), kind, message: message.into(), caller: None }
+    pub fn new(call: Call, kind: FailureKind, message: impl Into<String>) -> Self {
+        Self { call, kind, message: message.into(), caller: None }
     }
 
     pub fn is_scp_denial(&self) -> bool {

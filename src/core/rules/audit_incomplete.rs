@@ -4,7 +4,7 @@ use super::{Check, Rule};
 use crate::core::config::Config;
 use crate::core::coverage::{ClusterView, Coverage, Gap, Hides, Source};
 use crate::core::fix::cluster::edit_aws_auth;
-use crate::core::model::{AuthMode, Failure, FailureKind, Finding, Fix, GET_AWS_AUTH, Severity};
+use crate::core::model::{AuthMode, Call, Failure, FailureKind, Finding, Fix, Severity};
 use crate::core::text::{code, codes, shell};
 
 pub const RULE: Rule = Rule {
@@ -47,11 +47,15 @@ fn finding(coverage: &Coverage, gaps: &[&Gap]) -> Option<Finding> {
         Hides::Stacks => "stacks were not checked",
     };
     let summary = match failure.kind {
-        FailureKind::UnknownUntilApply => format!("{} is not known until apply, so {lost}.", code(&failure.call)),
-        FailureKind::Other if gap.hides == Hides::Plan => format!("{} is not known, so {lost}.", code(&failure.call)),
-        FailureKind::NotFound => format!("{} could not be found, so {lost}.", code(&failure.call)),
-        _ if failure.call == GET_AWS_AUTH => format!("aws-auth could not be read, so {lost}."),
-        _ => format!("{} failed, so {lost}.", code(&failure.call)),
+        FailureKind::UnknownUntilApply => {
+            format!("{} is not known until apply, so {lost}.", code(failure.call.as_ref()))
+        }
+        FailureKind::Other if gap.hides == Hides::Plan => {
+            format!("{} is not known, so {lost}.", code(failure.call.as_ref()))
+        }
+        FailureKind::NotFound => format!("{} could not be found, so {lost}.", code(failure.call.as_ref())),
+        _ if failure.call == Call::GetAwsAuth => format!("aws-auth could not be read, so {lost}."),
+        _ => format!("{} failed, so {lost}.", code(failure.call.as_ref())),
     };
     let cluster = gap.region.zip(gap.cluster).and_then(|(region, name)| coverage.cluster(region, name));
     let shut_out = cluster
@@ -66,10 +70,11 @@ fn finding(coverage: &Coverage, gaps: &[&Gap]) -> Option<Finding> {
         let at = if shut_out.is_some() { 0 } else { evidence.len() };
         evidence.insert(at, format!("node roles at risk{doubt}: {}", codes(&roles)));
     }
-    let mut finding = Finding::new(if gap.grave { Severity::High } else { Severity::Medium }, &failure.call, summary)
-        .listing(&sources)
-        .evidence(evidence)
-        .fix(remedy(failure, gap));
+    let mut finding =
+        Finding::new(if gap.grave { Severity::High } else { Severity::Medium }, failure.call.as_ref(), summary)
+            .listing(&sources)
+            .evidence(evidence)
+            .fix(remedy(failure, gap));
     (finding.region, finding.cluster) = (gap.region.map(str::to_owned), gap.cluster.map(str::to_owned));
     if let Some(cluster) = cluster.filter(|_| shut_out.is_some_and(|eks| eks.mode == AuthMode::ConfigMap)) {
         finding.severity = Severity::Critical;
@@ -94,7 +99,7 @@ fn after_lock_out(cluster: &ClusterView) -> Fix {
 }
 
 fn remedy(failure: &Failure, gap: &Gap) -> Fix {
-    let on_cluster = failure.call == GET_AWS_AUTH;
+    let on_cluster = failure.call == Call::GetAwsAuth;
     Fix::by_hand(match failure.kind {
         FailureKind::Denied | FailureKind::Unauthorized if on_cluster => {
             let (cluster, region) = (shell(gap.cluster.unwrap_or_default()), shell(gap.region.unwrap_or_default()));
@@ -105,9 +110,9 @@ fn remedy(failure: &Failure, gap: &Gap) -> Fix {
         FailureKind::Unreachable if on_cluster => {
             "Run the auditor where it reaches the endpoint: in the cluster's VPC, or from an address that the cluster allows.".into()
         }
-        FailureKind::Denied if failure.call == "sts:AssumeRole" => "Install the member role in this account, and let it trust the auditor's role. On the command line, `--member-role` names a role that trusts you.".into(),
-        FailureKind::Denied if failure.is_scp_denial() => format!("Exempt the auditor's role from the service control policy that denies {}.", code(&failure.call)),
-        FailureKind::Denied => format!("Allow {} to the auditor's role.", code(&failure.call)),
+        FailureKind::Denied if failure.call == Call::AssumeRole => "Install the member role in this account, and let it trust the auditor's role. On the command line, `--member-role` names a role that trusts you.".into(),
+        FailureKind::Denied if failure.is_scp_denial() => format!("Exempt the auditor's role from the service control policy that denies {}.", code(failure.call.as_ref())),
+        FailureKind::Denied => format!("Allow {} to the auditor's role.", code(failure.call.as_ref())),
         FailureKind::Throttled => "The call was throttled through every retry. Audit again, or narrow the scope.".into(),
         FailureKind::Unreachable => "Check that the auditor can reach AWS's endpoints; in a VPC it needs NAT or interface endpoints.".into(),
         FailureKind::UnknownUntilApply => "Apply what the value depends on first, with `-target`, then plan and check again.".into(),

@@ -8,8 +8,8 @@ use serde_json::json;
 use crate::core::aws_auth::{AwsAuth, MAP_ROLES, RowRef};
 use crate::core::coverage::{Coverage, Need};
 use crate::core::model::{
-    ANY_PRINCIPAL, AccessEntry, Account, Arn, AuthMode, Cluster, ConfigMap, Failure, FailureKind, Owner, Read, Region,
-    Resource, ResourceKind, SourceKind, bare_name,
+    ANY_PRINCIPAL, AccessEntry, Account, Arn, AuthMode, Call, Cluster, ConfigMap, Failure, FailureKind, Owner, Read,
+    Region, Resource, ResourceKind, SourceKind, bare_name,
 };
 use crate::core::text::code;
 
@@ -97,8 +97,11 @@ pub(super) fn delete_stack(account: &mut Account, region: usize, target: &str) {
     let Some(stacks) = account.regions.get(region).map(Region::stacks) else { return };
     let Some(stack) = stacks.iter().find(|stack| stack.name == target || stack.id == target) else { return };
     let Some(doomed) = stack.doomed(stacks) else {
-        let unknown =
-            Failure::new("what the stack holds", FailureKind::NotFound, "its resources or its template were not read");
+        let unknown = Failure::new(
+            Call::Other("what the stack holds".to_owned()),
+            FailureKind::NotFound,
+            "its resources or its template were not read",
+        );
         return account.unknowns.push(unknown);
     };
     let tree = stack.tree(stacks);
@@ -107,7 +110,7 @@ pub(super) fn delete_stack(account: &mut Account, region: usize, target: &str) {
         .flat_map(|stack| stack.resources().iter().filter(|resource| stack.conditional.contains(&resource.logical_id)));
     let doubt = |resource: &Resource| {
         Failure::new(
-            &format!("the DeletionPolicy of {}", resource.logical_id),
+            Call::Other(format!("the DeletionPolicy of {}", resource.logical_id)),
             FailureKind::Other,
             "it depends on a condition or parameter",
         )
@@ -146,7 +149,7 @@ fn delete_resource(account: &mut Account, at: usize, resource: &Resource) {
         }
         (ResourceKind::AccessEntry, _) => {
             account.unknowns.push(Failure::new(
-                "an access entry of the stack",
+                Call::Other("an access entry of the stack".to_owned()),
                 FailureKind::NotFound,
                 format!("{id} names no principal"),
             ));

@@ -10,7 +10,7 @@ use jiff::Timestamp;
 
 use crate::core::config::Config;
 use crate::core::model::{
-    Account, Arn, AuthMode, ConfigMap, Failure, FailureKind, Finding, GET_AWS_AUTH, Read, Snapshot, Stack, bare_name,
+    Account, Arn, AuthMode, Call, ConfigMap, Failure, FailureKind, Finding, Read, Snapshot, Stack, bare_name,
     stack_name,
 };
 use crate::core::report::{self, Report};
@@ -159,13 +159,13 @@ impl Change {
             incomplete.cluster.as_ref().is_some_and(|other| other != cluster)
                 || incomplete.region.as_ref().is_some_and(|other| Some(other) != region)
         });
-        let of_stacks = incomplete.subject.starts_with("cloudformation:") && !matches!(self, Self::DeleteStack(_));
+        let call = Call::from(incomplete.subject.as_str());
+        let of_stacks = call.is_to_cloudformation() && !matches!(self, Self::DeleteStack(_));
         // Where the listing of roles fails, those that matter are read singly.
-        let of_names = incomplete.subject == "iam:GetAccountAuthorizationDetails";
+        let of_names = call == Call::GetAccountAuthorizationDetails;
         // With every node on an access entry, removing a row breaks none.
-        let of_idle_rows = matches!(self, Self::DeleteNodegroup { .. })
-            && incomplete.subject == GET_AWS_AUTH
-            && incomplete.affected.is_empty();
+        let of_idle_rows =
+            matches!(self, Self::DeleteNodegroup { .. }) && call == Call::GetAwsAuth && incomplete.affected.is_empty();
         incomplete.account.as_ref() == Some(&account.id) && !of_idle_rows && !elsewhere && !of_stacks && !of_names
     }
 }
@@ -178,8 +178,11 @@ pub fn judge(before: &Snapshot, change: &Change, config: &Config, now: Timestamp
         change.apply(account, site.region, now.max(before.taken_at))?;
     }
     if site.is_none() {
-        let unknown =
-            Failure::new("the target of the change", FailureKind::NotFound, "it is not in what could be read");
+        let unknown = Failure::new(
+            Call::Other("the target of the change".to_owned()),
+            FailureKind::NotFound,
+            "it is not in what could be read",
+        );
         after.accounts.iter_mut().take(1).for_each(|account| account.unknowns.push(unknown.clone()));
     }
     let (was, mut report) = (Report::audit(before, config, now), Report::audit(&after, config, now));

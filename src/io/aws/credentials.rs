@@ -13,11 +13,10 @@ use aws_credential_types::provider::{ProvideCredentials, SharedCredentialsProvid
 use tokio::sync::Mutex;
 
 use super::gate::{causes, failure};
-use crate::core::model::{Failure, FailureKind};
+use crate::core::model::{Call, Failure, FailureKind};
 
 /// Credentials that lapse sooner than this are renewed.
 const MARGIN: Duration = Duration::from_secs(300);
-const ASSUME_ROLE: &str = "sts:AssumeRole";
 
 #[derive(Debug)]
 pub enum Origin {
@@ -62,12 +61,13 @@ impl Origin {
             Self::Chain(chain) => chain
                 .provide_credentials()
                 .await
-                .map_err(|error| Failure::new("credentials", FailureKind::Other, causes(&error))),
+                .map_err(|error| Failure::new(Call::Credentials, FailureKind::Other, causes(&error))),
             Self::Assumed(sts, role) => {
                 let assumed = sts.assume_role().role_arn(role).role_session_name("eks-role-auditor").send().await;
-                let keys = assumed.map_err(|error| failure(ASSUME_ROLE, &error))?.credentials;
-                let keys = keys
-                    .ok_or_else(|| Failure::new(ASSUME_ROLE, FailureKind::Other, "the answer holds no credentials"))?;
+                let keys = assumed.map_err(|error| failure(Call::AssumeRole, &error))?.credentials;
+                let keys = keys.ok_or_else(|| {
+                    Failure::new(Call::AssumeRole, FailureKind::Other, "the answer holds no credentials")
+                })?;
                 let expiry = SystemTime::try_from(keys.expiration).ok();
                 Ok(Credentials::new(
                     keys.access_key_id,

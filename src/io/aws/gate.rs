@@ -10,7 +10,7 @@ use aws_smithy_runtime_api::client::result::SdkError;
 use aws_smithy_types::error::metadata::ProvideErrorMetadata;
 use tokio::sync::Semaphore;
 
-use crate::core::model::{Failure, FailureKind};
+use crate::core::model::{Call, Failure, FailureKind};
 use crate::core::text::shorten;
 
 type Answer<T, E> = Result<T, SdkError<E, HttpResponse>>;
@@ -22,21 +22,20 @@ impl Gate {
         Self(Semaphore::new(at_once))
     }
 
-    /// `action` is the IAM action that the call needs. A test holds these against the templates.
-    pub async fn call<T, E, F>(&self, action: &str, send: impl FnOnce() -> F) -> Result<T, Failure>
+    pub async fn call<T, E, F>(&self, call: Call, send: impl FnOnce() -> F) -> Result<T, Failure>
     where
         F: Future<Output = Answer<T, E>>,
         E: ProvideErrorMetadata + Error + 'static,
     {
         let _place = self.0.acquire().await;
         // The SDK's futures are large, so only calls in flight have one.
-        Box::pin(send()).await.map_err(|error| failure(action, &error))
+        Box::pin(send()).await.map_err(|error| failure(call, &error))
     }
 
     /// The items of every page.
     pub async fn list<P, E, I: IntoIterator>(
         &self,
-        action: &str,
+        call: Call,
         pages: PaginationStream<Answer<P, E>>,
         mut items: impl FnMut(P) -> I,
     ) -> Result<Vec<I::Item>, Failure>
@@ -48,13 +47,13 @@ impl Gate {
             all.extend(items(page));
             true
         };
-        self.pages(action, pages, take).await.map(|()| all)
+        self.pages(call, pages, take).await.map(|()| all)
     }
 
     /// Hands over page after page while `wants_more` says so.
     pub async fn pages<P, E>(
         &self,
-        action: &str,
+        call: Call,
         mut pages: PaginationStream<Answer<P, E>>,
         mut wants_more: impl FnMut(P) -> bool,
     ) -> Result<(), Failure>
@@ -63,7 +62,7 @@ impl Gate {
     {
         let _place = self.0.acquire().await;
         while let Some(page) = pages.next().await {
-            if !wants_more(page.map_err(|error| failure(action, &error))?) {
+            if !wants_more(page.map_err(|error| failure(call.clone(), &error))?) {
                 break;
             }
         }
@@ -72,12 +71,12 @@ impl Gate {
 }
 
 pub(super) fn failure<E: ProvideErrorMetadata + Error + 'static>(
-    action: &str,
+    call: Call,
     error: &SdkError<E, HttpResponse>,
 ) -> Failure {
     let Some(service) = error.as_service_error() else {
         let silent = matches!(error, SdkError::TimeoutError(_) | SdkError::DispatchFailure(_));
-        return Failure::new(action, if silent { FailureKind::Unreachable } else { FailureKind::Other }, causes(error));
+        return Failure::new(call, if silent { FailureKind::Unreachable } else { FailureKind::Other }, causes(error));
     };
     let (code, message) = (service.code().unwrap_or_default(), service.message().unwrap_or_default());
     let status = error.raw_response().map_or(0, |response| response.status().as_u16());
@@ -95,7 +94,7 @@ pub(super) fn failure<E: ProvideErrorMetadata + Error + 'static>(
         _ => FailureKind::Other,
     };
     let code = if code.is_empty() { format!("HTTP {status}") } else { code.to_owned() };
-    Failure::new(action, kind, shorten(&format!("{code}: {message}"), 1000))
+    Failure::new(call, kind, shorten(&format!("{code}: {message}"), 1000))
 }
 
 /// An error and its causes, on one line.

@@ -18,7 +18,7 @@ use aws_credential_types::provider::SharedCredentialsProvider;
 use credentials::{Cached, Origin};
 pub use gate::{Gate, causes};
 
-use crate::core::model::{Arn, Failure, is_region, role_arn};
+use crate::core::model::{Arn, Call, Failure, is_region, role_arn};
 use crate::core::text::code;
 
 #[derive(Debug, thiserror::Error)]
@@ -90,7 +90,7 @@ impl Connection {
 
     async fn caller(&self) -> Result<String, Failure> {
         let sts = aws_sdk_sts::Client::new(&self.config);
-        let identity = Gate::new(1).call("sts:GetCallerIdentity", || sts.get_caller_identity().send()).await?;
+        let identity = Gate::new(1).call(Call::GetCallerIdentity, || sts.get_caller_identity().send()).await?;
         Ok(identity.arn.unwrap_or_default())
     }
 

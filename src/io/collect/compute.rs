@@ -8,7 +8,7 @@ use aws_sdk_ec2::types::{self, Filter};
 use super::{count, timestamp};
 use crate::core::concurrent::each;
 use crate::core::model::{
-    CLUSTER_NAME_TAGS, CLUSTER_TAG_PREFIX, Failure, FailureKind, Group, Instance, Owner, Read, Scope, bare_name,
+    CLUSTER_NAME_TAGS, CLUSTER_TAG_PREFIX, Call, Failure, FailureKind, Group, Instance, Owner, Read, Scope, bare_name,
     tagged_clusters,
 };
 use crate::io::aws::{Gate, Session};
@@ -48,9 +48,7 @@ impl<'a> Reader<'a> {
         let pages = request.max_records(100).into_paginator().send();
         let groups = |page: Vec<AutoScalingGroup>| page.into_iter().flat_map(groups_of);
         self.gate
-            .list("autoscaling:DescribeAutoScalingGroups", pages, |page| {
-                groups(page.auto_scaling_groups.unwrap_or_default())
-            })
+            .list(Call::DescribeAutoScalingGroups, pages, |page| groups(page.auto_scaling_groups.unwrap_or_default()))
             .await
     }
 
@@ -75,14 +73,17 @@ impl<'a> Reader<'a> {
         let config = self.session.config_in(self.region);
         let (call, found) = match launch {
             Launch::Template { id, name, version } => {
-                let (call, client) = ("ec2:DescribeLaunchTemplateVersions", aws_sdk_ec2::Client::new(&config));
+                let (call, client) = (Call::DescribeLaunchTemplateVersions, aws_sdk_ec2::Client::new(&config));
                 let request = client
                     .describe_launch_template_versions()
                     .set_launch_template_id(id)
                     .set_launch_template_name(name);
                 let pages = request.versions(version).into_paginator().send();
-                let version =
-                    self.gate.list(call, pages, |page| page.launch_template_versions.unwrap_or_default()).await?.pop();
+                let version = self
+                    .gate
+                    .list(call.clone(), pages, |page| page.launch_template_versions.unwrap_or_default())
+                    .await?
+                    .pop();
                 (
                     call,
                     version.map(|v| {
@@ -91,12 +92,14 @@ impl<'a> Reader<'a> {
                 )
             }
             Launch::Configuration(name) => {
-                let (call, client) =
-                    ("autoscaling:DescribeLaunchConfigurations", aws_sdk_autoscaling::Client::new(&config));
+                let (call, client) = (Call::DescribeLaunchConfigurations, aws_sdk_autoscaling::Client::new(&config));
                 let pages =
                     client.describe_launch_configurations().launch_configuration_names(name).into_paginator().send();
-                let found =
-                    self.gate.list(call, pages, |page| page.launch_configurations.unwrap_or_default()).await?.pop();
+                let found = self
+                    .gate
+                    .list(call.clone(), pages, |page| page.launch_configurations.unwrap_or_default())
+                    .await?
+                    .pop();
                 (call, found.map(|configuration| configuration.iam_instance_profile))
             }
         };
@@ -117,7 +120,7 @@ impl<'a> Reader<'a> {
             // Without this, EC2 may hide Auto Mode's instances.
             .include_managed_resources(true);
         let pages = request.max_results(1000).into_paginator().send();
-        let list = self.gate.list("ec2:DescribeInstances", pages, |page| {
+        let list = self.gate.list(Call::DescribeInstances, pages, |page| {
             let all = page.reservations.unwrap_or_default().into_iter().flat_map(|r| r.instances.unwrap_or_default());
             all.flat_map(instances_of).filter(|instance| scope.has_cluster(self.region, &instance.cluster))
         });

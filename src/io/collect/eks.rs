@@ -8,7 +8,7 @@ use futures::join;
 use super::{count, kube, timestamp};
 use crate::core::concurrent::each;
 use crate::core::model::{
-    AccessEntry, AccessPolicy, AuthMode, Cluster, ConfigMap, Failure, FailureKind, Read, Scope, Workers,
+    AccessEntry, AccessPolicy, AuthMode, Call, Cluster, ConfigMap, Failure, FailureKind, Read, Scope, Workers,
 };
 use crate::io::aws::{Gate, Session};
 
@@ -23,7 +23,7 @@ pub struct Reader<'a> {
     gate: Gate,
 }
 
-fn present<T>(value: Option<T>, call: &str) -> Result<T, Failure> {
+fn present<T>(value: Option<T>, call: Call) -> Result<T, Failure> {
     value.ok_or_else(|| Failure::new(call, FailureKind::Other, "the answer is empty"))
 }
 
@@ -64,7 +64,7 @@ impl<'a> Reader<'a> {
             Some(names) => names.into_iter().collect(),
             None => {
                 let pages = self.client().list_clusters().max_results(100).into_paginator().send();
-                self.gate.list("eks:ListClusters", pages, |page| page.clusters.unwrap_or_default()).await?
+                self.gate.list(Call::ListClusters, pages, |page| page.clusters.unwrap_or_default()).await?
             }
         };
         names.retain(|name| scope.cluster_globs.admits(name));
@@ -79,7 +79,7 @@ impl<'a> Reader<'a> {
     }
 
     async fn describe(&self, name: &str) -> Result<types::Cluster, Failure> {
-        const CALL: &str = "eks:DescribeCluster";
+        const CALL: Call = Call::DescribeCluster;
         // Other distributions' names, such as kOps' with dots, are ones that EKS refuses to look up.
         if !name.starts_with(|c: char| c.is_ascii_alphanumeric())
             || !name.chars().all(|c| c.is_ascii_alphanumeric() || "-_".contains(c))
@@ -137,9 +137,9 @@ impl<'a> Reader<'a> {
     }
 
     async fn nodegroups(&self, cluster: &str) -> Read<BTreeMap<String, Read<Workers>>> {
-        const CALL: &str = "eks:DescribeNodegroup";
+        const CALL: Call = Call::DescribeNodegroup;
         let pages = self.client().list_nodegroups().cluster_name(cluster).max_results(100).into_paginator().send();
-        let names = self.gate.list("eks:ListNodegroups", pages, |page| page.nodegroups.unwrap_or_default()).await;
+        let names = self.gate.list(Call::ListNodegroups, pages, |page| page.nodegroups.unwrap_or_default()).await;
         described(names, async |name| {
             let send = || self.client().describe_nodegroup().cluster_name(cluster).nodegroup_name(name).send();
             let group = present(self.gate.call(CALL, send).await?.nodegroup, CALL)?;
@@ -160,12 +160,12 @@ impl<'a> Reader<'a> {
     }
 
     async fn fargate_profiles(&self, cluster: &str) -> Read<BTreeMap<String, Read<Workers>>> {
-        const CALL: &str = "eks:DescribeFargateProfile";
+        const CALL: Call = Call::DescribeFargateProfile;
         let pages =
             self.client().list_fargate_profiles().cluster_name(cluster).max_results(100).into_paginator().send();
         let names = self
             .gate
-            .list("eks:ListFargateProfiles", pages, |page| page.fargate_profile_names.unwrap_or_default())
+            .list(Call::ListFargateProfiles, pages, |page| page.fargate_profile_names.unwrap_or_default())
             .await;
         described(names, async |name| {
             let send =
@@ -187,9 +187,9 @@ impl<'a> Reader<'a> {
     }
 
     async fn entries(&self, cluster: &str) -> Read<BTreeMap<String, Read<AccessEntry>>> {
-        const CALL: &str = "eks:DescribeAccessEntry";
+        const CALL: Call = Call::DescribeAccessEntry;
         let pages = self.client().list_access_entries().cluster_name(cluster).max_results(100).into_paginator().send();
-        let arns = self.gate.list("eks:ListAccessEntries", pages, |page| page.access_entries.unwrap_or_default()).await;
+        let arns = self.gate.list(Call::ListAccessEntries, pages, |page| page.access_entries.unwrap_or_default()).await;
         // Users' entries, and those that EKS keeps for itself, can be no node's.
         let is_role = |arn: &String| arn.contains(":role/") && !arn.contains(":role/aws-service-role/");
         described(arns.map(|arns| arns.into_iter().filter(is_role).collect()), async |arn| {
@@ -214,7 +214,7 @@ impl<'a> Reader<'a> {
             arn: policy.policy_arn.unwrap_or_default(),
             namespaces: policy.access_scope.and_then(|scope| scope.namespaces).unwrap_or_default(),
         };
-        let list = self.gate.list("eks:ListAssociatedAccessPolicies", pages.send(), |page| {
+        let list = self.gate.list(Call::ListAssociatedAccessPolicies, pages.send(), |page| {
             page.associated_access_policies.unwrap_or_default().into_iter().map(policy)
         });
         list.await

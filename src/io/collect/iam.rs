@@ -9,20 +9,12 @@ use futures::join;
 use super::timestamp;
 use crate::core::concurrent::each;
 use crate::core::model::{
-    Account, Failure, FailureKind, Grants, Iam, KARPENTER_PATH, Policy, Profile, Read, Region, Role, is_iam_name,
+    Account, Call, Failure, FailureKind, Grants, Iam, KARPENTER_PATH, Policy, Profile, Read, Region, Role, is_iam_name,
     tagged_cluster,
 };
 use crate::io::aws::Session;
 
 const AT_ONCE: usize = 6;
-/// The calls that the bulk listing makes needless.
-pub const SINGLE_READS: [&str; 5] = [
-    "iam:GetRole",
-    "iam:GetRolePolicy",
-    "iam:ListAttachedRolePolicies",
-    "iam:ListRolePolicies",
-    "iam:GetInstanceProfile",
-];
 
 pub struct Reader<'a>(pub &'a Session);
 
@@ -50,7 +42,7 @@ impl Reader<'_> {
             true
         };
         let pages = request.max_items(1000).into_paginator().send();
-        let failure = self.0.iam_gate.pages("iam:GetAccountAuthorizationDetails", pages, take).await.err();
+        let failure = self.0.iam_gate.pages(Call::GetAccountAuthorizationDetails, pages, take).await.err();
         Iam { complete: failure.is_none(), listing_failure: failure, ..iam }
     }
 
@@ -66,7 +58,7 @@ impl Reader<'_> {
                 .max_items(1000)
                 .into_paginator()
                 .send();
-            match self.0.iam_gate.list("iam:ListInstanceProfiles", pages, |page| page.instance_profiles).await {
+            match self.0.iam_gate.list(Call::ListInstanceProfiles, pages, |page| page.instance_profiles).await {
                 Ok(profiles) => profiles.iter().for_each(|found| keep_profile(iam, found)),
                 Err(failure) => iam.karpenter_failure = Some(failure),
             }
@@ -81,7 +73,7 @@ impl Reader<'_> {
 
     /// The profile, and the cluster that its tags name.
     pub async fn profile(&self, name: &str) -> Result<(Profile, Option<String>), Failure> {
-        const CALL: &str = "iam:GetInstanceProfile";
+        const CALL: Call = Call::GetInstanceProfile;
         let found = self
             .0
             .iam_gate
@@ -119,7 +111,7 @@ impl Reader<'_> {
             wanted.blocking.iter().filter(|name| !iam.complete && iam.found_role(name).is_some()).collect();
         for name in held {
             let pages = self.0.iam().list_instance_profiles_for_role().role_name(name).into_paginator().send();
-            match self.0.iam_gate.list("iam:ListInstanceProfilesForRole", pages, |page| page.instance_profiles).await {
+            match self.0.iam_gate.list(Call::ListInstanceProfilesForRole, pages, |page| page.instance_profiles).await {
                 Ok(profiles) => profiles.iter().for_each(|found| keep_profile(iam, found)),
                 Err(failure) => {
                     iam.role_mut(name).into_iter().for_each(|role| role.profiles_failure = Some(failure.clone()))
@@ -134,7 +126,7 @@ impl Reader<'_> {
     }
 
     async fn role(&self, name: &str) -> Result<Role, Failure> {
-        const CALL: &str = "iam:GetRole";
+        const CALL: Call = Call::GetRole;
         let role = self.0.iam_gate.call(CALL, || self.0.iam().get_role().role_name(name).send()).await?.role;
         let role = role.ok_or_else(|| Failure::new(CALL, FailureKind::Other, "the answer is empty"))?;
         Ok(Role {
@@ -152,16 +144,16 @@ impl Reader<'_> {
         let (client, gate) = (self.0.iam(), &self.0.iam_gate);
         let attached = client.list_attached_role_policies().role_name(role).into_paginator().send();
         let attached =
-            gate.list("iam:ListAttachedRolePolicies", attached, |page| page.attached_policies.unwrap_or_default());
+            gate.list(Call::ListAttachedRolePolicies, attached, |page| page.attached_policies.unwrap_or_default());
         let names = client.list_role_policies().role_name(role).into_paginator().send();
-        let (attached, names) = join!(attached, gate.list("iam:ListRolePolicies", names, |page| page.policy_names));
+        let (attached, names) = join!(attached, gate.list(Call::ListRolePolicies, names, |page| page.policy_names));
         let mut grants = Grants {
             attached: attached?.into_iter().filter_map(|policy| policy.policy_arn).collect(),
             ..Grants::default()
         };
         for name in names? {
             match gate
-                .call("iam:GetRolePolicy", || client.get_role_policy().role_name(role).policy_name(&name).send())
+                .call(Call::GetRolePolicy, || client.get_role_policy().role_name(role).policy_name(&name).send())
                 .await
             {
                 Ok(policy) => drop(grants.inline.insert(name, Policy::parse(&policy.policy_document))),
@@ -174,12 +166,12 @@ impl Reader<'_> {
 
     async fn policy(&self, arn: &str) -> Result<Policy, Failure> {
         let (client, gate) = (self.0.iam(), &self.0.iam_gate);
-        let policy = gate.call("iam:GetPolicy", || client.get_policy().policy_arn(arn).send()).await?.policy;
+        let policy = gate.call(Call::GetPolicy, || client.get_policy().policy_arn(arn).send()).await?.policy;
         let request = client
             .get_policy_version()
             .policy_arn(arn)
             .set_version_id(policy.and_then(|policy| policy.default_version_id));
-        let version = gate.call("iam:GetPolicyVersion", || request.send()).await?.policy_version;
+        let version = gate.call(Call::GetPolicyVersion, || request.send()).await?.policy_version;
         Ok(Policy::parse(&version.and_then(|version| version.document).unwrap_or_default()))
     }
 }

@@ -15,7 +15,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::Value;
 
 use crate::core::aws_auth::{MAX_BYTES, is_mapping_key};
-use crate::core::model::{ConfigMap, Failure, FailureKind, GET_AWS_AUTH, dns_suffix};
+use crate::core::model::{Call, ConfigMap, Failure, FailureKind, dns_suffix};
 use crate::core::text::shorten;
 use crate::io::aws::{Session, causes, http};
 
@@ -32,7 +32,7 @@ pub struct Endpoint<'a> {
 }
 
 fn failed(kind: FailureKind, message: impl Into<String>) -> Failure {
-    Failure::new(GET_AWS_AUTH, kind, message)
+    Failure::new(Call::GetAwsAuth, kind, message)
 }
 
 impl Endpoint<'_> {

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use super::Plan;
 use crate::core::concurrent::each;
-use crate::core::model::{Account, ClusterGlobs, Failure, SNAPSHOT_VERSION, Scope, Snapshot, is_account_id, is_region};
+use crate::core::model::{
+    Account, Call, ClusterGlobs, Failure, SNAPSHOT_VERSION, Scope, Snapshot, is_account_id, is_region,
+};
 use crate::core::text::code;
 use crate::io::aws::{Accounts, Gate, Session};
 
@@ -59,9 +61,8 @@ impl Reach {
             Choice::These(ids) => Ok(ids.clone()),
             Choice::All => {
                 let pages = aws_sdk_organizations::Client::new(own.config()).list_accounts().into_paginator().send();
-                let accounts = Gate::new(1)
-                    .list("organizations:ListAccounts", pages, |page| page.accounts.unwrap_or_default())
-                    .await?;
+                let accounts =
+                    Gate::new(1).list(Call::ListAccounts, pages, |page| page.accounts.unwrap_or_default()).await?;
                 let is_active = |state: Option<&str>| state.is_none_or(|state| state == "ACTIVE");
                 let active = accounts
                     .into_iter()
@@ -79,7 +80,7 @@ impl Reach {
             Choice::These(names) => names.iter().cloned().collect(),
             Choice::All => {
                 let client = aws_sdk_ec2::Client::new(session.config());
-                let enabled = Gate::new(1).call("ec2:DescribeRegions", || client.describe_regions().send()).await?;
+                let enabled = Gate::new(1).call(Call::DescribeRegions, || client.describe_regions().send()).await?;
                 enabled.regions.unwrap_or_default().into_iter().filter_map(|region| region.region_name).collect()
             }
         };

@@ -9,7 +9,7 @@ use serde_json::Value;
 use super::Plan;
 use crate::core::concurrent::each;
 use crate::core::model::{
-    Arn, Blocker, Export, Failure, FailureKind, Read, Resource, ResourceKind, Resources, Stack, tagged_cluster,
+    Arn, Blocker, Call, Export, Failure, FailureKind, Read, Resource, ResourceKind, Resources, Stack, tagged_cluster,
 };
 use crate::core::yaml;
 use crate::io::aws::{Gate, Session};
@@ -60,20 +60,15 @@ impl Reader {
         };
         let pages = self.client.describe_stacks().into_paginator().send();
         let mut page = |stacks: Vec<types::Stack>| stacks.into_iter().filter_map(&mut summarize).collect::<Vec<_>>();
-        let mut stacks = self
-            .gate
-            .list("cloudformation:DescribeStacks", pages, |found| page(found.stacks.unwrap_or_default()))
-            .await?;
+        let mut stacks =
+            self.gate.list(Call::DescribeStacks, pages, |found| page(found.stacks.unwrap_or_default())).await?;
         stacks.sort_by(|a, b| a.name.cmp(&b.name));
         Ok(Listing { reader: self, stacks, exports })
     }
 
     /// One stack, by name or id. A deleted stack's name no longer resolves, so it is then looked up among the deleted.
     pub async fn find(&self, name_or_id: &str) -> Result<Option<Stack>, Failure> {
-        match self
-            .gate
-            .call("cloudformation:DescribeStacks", || self.client.describe_stacks().stack_name(name_or_id).send())
-            .await
+        match self.gate.call(Call::DescribeStacks, || self.client.describe_stacks().stack_name(name_or_id).send()).await
         {
             Ok(found) => return Ok(found.stacks().first().and_then(summary)),
             Err(failure) if failure.kind != FailureKind::NotFound => return Err(failure),
@@ -81,7 +76,7 @@ impl Reader {
         }
         let pages = self.client.list_stacks().stack_status_filter(StackStatus::DeleteComplete).into_paginator().send();
         let (mut latest, mut pages_left) = (None, 10);
-        let search = self.gate.pages("cloudformation:ListStacks", pages, |page| {
+        let search = self.gate.pages(Call::ListStacks, pages, |page| {
             let namesakes = page.stack_summaries().iter().filter(|stack| stack.stack_name() == Some(name_or_id));
             latest = namesakes.max_by_key(|stack| stack.deletion_time).and_then(|stack| stack.stack_id.clone());
             pages_left -= 1;
@@ -98,9 +93,8 @@ impl Reader {
 
     pub async fn resources(&self, id: &str) -> Result<Resources, Failure> {
         let pages = self.client.list_stack_resources().stack_name(id).into_paginator().send();
-        let all = self
-            .gate
-            .list("cloudformation:ListStackResources", pages, |page| page.stack_resource_summaries.unwrap_or_default());
+        let all =
+            self.gate.list(Call::ListStackResources, pages, |page| page.stack_resource_summaries.unwrap_or_default());
         let mut resources = Resources::default();
         for found in all.await? {
             let resource_type = found.resource_type().unwrap_or_default();
@@ -122,7 +116,7 @@ impl Reader {
 
     /// Listings do not show `DeletionPolicy`; only the template does. Nothing else of it is kept.
     async fn retained(&self, id: &str) -> Result<BTreeMap<String, bool>, Failure> {
-        const CALL: &str = "cloudformation:GetTemplate";
+        const CALL: Call = Call::GetTemplate;
         let send = || self.client.get_template().stack_name(id).template_stage(TemplateStage::Processed).send();
         let body = self.gate.call(CALL, send).await?.template_body.unwrap_or_default();
         retained_in(&body)
@@ -133,7 +127,7 @@ impl Reader {
     async fn blockers(&self, id: &str) -> Result<Vec<Blocker>, Failure> {
         let (mut blockers, mut seen) = (Vec::new(), 0);
         let pages = self.client.describe_stack_events().stack_name(id).into_paginator().send();
-        let read = self.gate.pages("cloudformation:DescribeStackEvents", pages, |page| {
+        let read = self.gate.pages(Call::DescribeStackEvents, pages, |page| {
             page.stack_events().iter().all(|event| {
                 let status = event.resource_status().map_or("", |status| status.as_str());
                 let ids =
@@ -151,8 +145,7 @@ impl Reader {
 
     async fn importers(&self, export: &str) -> Read<Vec<String>> {
         let pages = self.client.list_imports().export_name(export).into_paginator().send();
-        match self.gate.list("cloudformation:ListImports", pages, |page| page.imports.unwrap_or_default()).await.into()
-        {
+        match self.gate.list(Call::ListImports, pages, |page| page.imports.unwrap_or_default()).await.into() {
             Read::Absent => Read::Found(Vec::new()),
             read => read,
         }

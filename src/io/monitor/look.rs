@@ -12,12 +12,12 @@ use crate::core::concurrent::each;
 use crate::core::coverage::Coverage;
 use crate::core::ledger::known::Known;
 use crate::core::ledger::{self, Look, Outcome, Place, Store};
-use crate::core::model::{Account, Failure, Finding, Read, Scope};
+use crate::core::model::{Account, Call, Failure, Finding, Read, Scope};
 use crate::core::report::Report;
 use crate::core::trigger::Work;
 use crate::core::{packed, rules};
 use crate::io::collect::organization::Choice;
-use crate::io::collect::{self, Plan, iam::SINGLE_READS, stacks::Depth};
+use crate::io::collect::{self, Plan, stacks::Depth};
 
 impl Run<'_> {
     /// Gives the account as it was read, and when the reading began.
@@ -59,8 +59,11 @@ impl Run<'_> {
         });
         let misnamed: Vec<String> = misnamed.filter_map(|entry| entry.finding.role.clone()).collect();
         scope.roles.extend(misnamed);
-        let failing =
-            || entries.iter().filter(|entry| entry.open && SINGLE_READS.contains(&entry.finding.subject.as_str()));
+        let failing = || {
+            entries
+                .iter()
+                .filter(|entry| entry.open && Call::from(entry.finding.subject.as_str()).is_replaced_by_bulk_listing())
+        };
         Ok(Plan {
             singly: failing().next().is_some(),
             probe: scope.all_names && failing().any(|entry| entry.finding.region.is_none()),

@@ -4,13 +4,13 @@ use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::witness::{Decree, LIST_ACCOUNTS};
+use super::witness::Decree;
 use super::{Error, Run, add};
 use crate::core::concurrent::each;
 use crate::core::coverage::Coverage;
 use crate::core::ledger::known::Known;
 use crate::core::ledger::{Look, Place, Reason};
-use crate::core::model::{Failure, Finding, Iam, Read, Scope};
+use crate::core::model::{Call, Failure, Finding, Iam, Read, Scope};
 use crate::core::report::Report;
 use crate::core::trigger::Work;
 use crate::core::{packed, rules};
@@ -53,7 +53,8 @@ impl Run<'_> {
         let findings =
             failure.map(|failure| rules::judge_account(&Coverage::new(&closed(own, failure.clone())), config));
         let seen = &Report::new(findings.unwrap_or_default(), config, started).findings;
-        let witness = &Decree { ends: &|finding| finding.subject == LIST_ACCOUNTS, reason: Reason::Fixed };
+        let witness =
+            &Decree { ends: &|finding| finding.subject == Call::ListAccounts.as_ref(), reason: Reason::Fixed };
         let look = Look { started, cause: None, seen, whole: Vec::new(), witness };
         Ok(self.record(&Place { account: own.account.clone(), cluster: None }, &look).await.map(drop)?)
     }
@@ -107,7 +108,7 @@ impl Run<'_> {
     ) -> Result<(), Error> {
         let Some(table) = &self.table else { return Ok(()) };
         let ends = |finding: &Finding| {
-            finding.subject != LIST_ACCOUNTS && in_region(finding.region.as_deref().unwrap_or_default())
+            finding.subject != Call::ListAccounts.as_ref() && in_region(finding.region.as_deref().unwrap_or_default())
         };
         let witness = &Decree { ends: &ends, reason };
         let look = Look { started: Timestamp::now(), cause: None, seen: &[], whole: Vec::new(), witness };

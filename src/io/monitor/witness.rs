@@ -2,14 +2,12 @@
 
 use crate::core::coverage::{ClusterView, Coverage, Gap, Hides, Identity};
 use crate::core::ledger::{Place, Reason, Witness};
-use crate::core::model::{FailureKind, Finding, Read, Severity};
+use crate::core::model::{Call, FailureKind, Finding, Read, Severity};
 use crate::core::report::Report;
 use crate::core::rules::{
     self, Input, audit_incomplete, malformed_aws_auth, missing_node_role, stale_access_entry, unmapped_node_role,
     wrong_node_identity,
 };
-
-pub(super) const LIST_ACCOUNTS: &str = "organizations:ListAccounts";
 
 /// Ends the findings that pass a test, without having read anything.
 pub(super) struct Decree<'a> {
@@ -81,11 +79,14 @@ impl Sight<'_> {
             }
             (Some(region), None, Some(stack)) => scope.has_stack(region, stack),
             (Some(region), None, None) => scope.has_whole_region(region),
-            (None, ..) if finding.subject == "sts:AssumeRole" => true,
-            (None, ..) => finding.role.as_ref().map_or(scope.all_names && finding.subject != LIST_ACCOUNTS, |role| {
-                scope.has_name(role)
-                    && self.coverage.account.iam.role(role).is_some_and(|read| read.failure().is_none())
-            }),
+            (None, ..) if finding.subject == Call::AssumeRole.as_ref() => true,
+            (None, ..) => finding.role.as_ref().map_or(
+                scope.all_names && finding.subject != Call::ListAccounts.as_ref(),
+                |role| {
+                    scope.has_name(role)
+                        && self.coverage.account.iam.role(role).is_some_and(|read| read.failure().is_none())
+                },
+            ),
         }
     }
 
@@ -93,15 +94,15 @@ impl Sight<'_> {
         let reads = |input| rules::find(&finding.rule).is_some_and(|rule| rule.reads.contains(&input));
         let (region, cluster) = (finding.region.as_deref(), finding.cluster.as_deref());
         // These calls are made only for the sources that were found.
-        let follows_from_sources = finding.rule == audit_incomplete::RULE.id
-            && (finding.subject.starts_with("iam:") || finding.subject.contains("Launch"));
+        let follows_from_sources =
+            finding.rule == audit_incomplete::RULE.id && Call::from(finding.subject.as_str()).is_made_per_source();
         let hides = |gap: &Gap| match &gap.hides {
             Hides::Stacks => reads(Input::Stacks) && gap.region == finding.stack_region.as_deref(),
             Hides::Role(name) => {
                 reads(Input::Role) && finding.role.as_ref().is_some_and(|role| role.eq_ignore_ascii_case(name))
             }
             // A failure that may pass says nothing of the one before it.
-            _ if gap.failure.call == finding.subject && gap.spans(region, cluster) => {
+            _ if gap.failure.call.as_ref() == finding.subject && gap.spans(region, cluster) => {
                 !matches!(gap.failure.kind, FailureKind::Denied | FailureKind::Unauthorized)
             }
             Hides::Everything | Hides::Sources(_) if follows_from_sources && gap.region == region => true,
@@ -155,7 +156,8 @@ impl Sight<'_> {
                 new.affected.iter().any(|source| old.affects(source)) || old.role.is_some() && old.role == new.role;
             match new.rule.as_str() {
                 rule if old.rule == audit_incomplete::RULE.id => {
-                    rule == old.rule && new.subject.split(':').next() == old.subject.split(':').next()
+                    rule == old.rule
+                        && Call::from(new.subject.as_str()).is_to_same_service_as(&Call::from(old.subject.as_str()))
                 }
                 rule if rule == malformed_aws_auth::RULE.id => {
                     new.severity >= Severity::High && was_on_a_row(&new.subject) && !bars(old)
@@ -187,7 +189,7 @@ impl Witness for Sight<'_> {
             || finding.rule == audit_incomplete::RULE.id
                 && finding.cluster.is_none()
                 && is_near
-                && finding.subject != LIST_ACCOUNTS
+                && finding.subject != Call::ListAccounts.as_ref()
     }
 
     fn ending(&self, finding: &Finding) -> Option<Reason> {

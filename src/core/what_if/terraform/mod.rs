@@ -14,7 +14,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::core::input::{InputError, TextFile};
-use crate::core::model::{Account, Arn, Failure, FailureKind, bare_name};
+use crate::core::model::{Account, Arn, Call, Failure, FailureKind, bare_name};
 
 pub const HOW: &str = "make it with `terraform plan -out=plan.bin && terraform show -json plan.bin`";
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
@@ -108,12 +108,16 @@ impl Resource {
     }
 
     fn unknown(&self, attribute: &str) -> Failure {
-        Failure::new(&format!("{}.{attribute}", self.address), FailureKind::UnknownUntilApply, "(known after apply)")
+        Failure::new(
+            Call::Other(format!("{}.{attribute}", self.address)),
+            FailureKind::UnknownUntilApply,
+            "(known after apply)",
+        )
     }
 
     fn unseen(&self, what: &str) -> Failure {
         Failure::new(
-            &self.address,
+            Call::Other(self.address.to_owned()),
             FailureKind::NotFound,
             format!("its {what} is not in the audited accounts and regions"),
         )
@@ -197,7 +201,7 @@ impl Plan {
     pub(super) fn apply(&self, account: &mut Account, cluster: Option<&str>, now: Timestamp) -> Result<(), String> {
         if self.has_deferred {
             account.unknowns.push(Failure::new(
-                "the deferred part of the plan",
+                Call::Other("the deferred part of the plan".to_owned()),
                 FailureKind::UnknownUntilApply,
                 "(known after apply)",
             ));

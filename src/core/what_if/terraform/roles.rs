@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::{Plan, Planned, Resource, strings};
-use crate::core::model::{Account, Failure, FailureKind, Grants, Iam, Policy, Profile, Read, Role};
+use crate::core::model::{Account, Call, Failure, FailureKind, Grants, Iam, Policy, Profile, Read, Role};
 
 const ATTACHMENTS: [&str; 3] = ["aws_iam_role_policy_attachment", "aws_iam_policy_attachment", "aws_iam_role_policy"];
 
@@ -45,7 +45,7 @@ impl Plan {
         for arn in self.mentions().1 {
             if account.iam.policies.get(&arn).is_none_or(Read::is_absent) {
                 let unseen = Failure::new(
-                    &arn,
+                    Call::Other(arn.to_owned()),
                     FailureKind::NotFound,
                     "the plan attaches this policy, and it could not be found",
                 );
