@@ -2,7 +2,7 @@
 
 use super::{ClusterView, Source};
 use crate::core::aws_auth::{Mapping, NODES_GROUP, RowRef};
-use crate::core::model::{ANY_PRINCIPAL, AccessEntry, Arn, Read, SourceKind};
+use crate::core::model::{ANY_PRINCIPAL, AccessEntry, Arn, EntryType, Read, SourceKind};
 
 #[derive(Debug, Clone, Copy)]
 pub enum Identity<'v> {
@@ -19,9 +19,7 @@ impl Identity<'_> {
     /// Whether a node on EC2 can register under it; `None` if that is unknown.
     pub fn suits_ec2(self) -> Option<bool> {
         match self {
-            Self::Entry(entry, _) => {
-                Some(!["STANDARD", "FARGATE_LINUX", "HYBRID_LINUX"].contains(&entry.kind.as_str()))
-            }
+            Self::Entry(entry, _) => Some(entry.kind.may_suit_ec2()),
             Self::Row(found) => Some(Need::Linux.accepts_row(&found.row.mapping)),
             Self::WholeAccount | Self::None => Some(false),
             Self::Unknown => None,
@@ -97,13 +95,13 @@ impl Need {
             .map_or(Self::Linux, |(_, need)| need)
     }
 
-    pub fn entry_type(self) -> &'static str {
+    pub fn entry_type(self) -> EntryType {
         match self {
-            Self::Linux => "EC2_LINUX",
-            Self::Windows => "EC2_WINDOWS",
-            Self::Fargate => "FARGATE_LINUX",
-            Self::Hybrid => "HYBRID_LINUX",
-            Self::AutoMode => "EC2",
+            Self::Linux => EntryType::Ec2Linux,
+            Self::Windows => EntryType::Ec2Windows,
+            Self::Fargate => EntryType::FargateLinux,
+            Self::Hybrid => EntryType::HybridLinux,
+            Self::AutoMode => EntryType::Ec2,
         }
     }
 

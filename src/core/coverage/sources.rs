@@ -6,8 +6,8 @@ use jiff::Timestamp;
 
 use super::{ClusterKind, ClusterView};
 use crate::core::model::{
-    Account, Affected, Cluster, Failure, Group, Instance, Owner, Read, Region, Service, Severity, SourceKind, Workers,
-    bare_name,
+    Account, Affected, Cluster, EntryType, Failure, Group, Instance, Owner, Read, Region, Service, Severity,
+    SourceKind, Workers, bare_name,
 };
 
 /// How a source, or an instance, comes by its role.
@@ -343,7 +343,7 @@ impl<'a> Finder<'a> {
 
 fn hybrid(cluster: &Cluster) -> impl Iterator<Item = Source<'_>> {
     cluster.entries.found().into_iter().flatten().filter_map(|(arn, entry)| {
-        let entry = entry.found().filter(|entry| entry.kind == "HYBRID_LINUX")?;
+        let entry = entry.found().filter(|entry| entry.kind == EntryType::HybridLinux)?;
         Some(Source {
             leftover: true,
             created: entry.created,

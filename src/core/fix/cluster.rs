@@ -6,7 +6,7 @@ use super::Aws;
 use crate::core::aws_auth::edit::Edit;
 use crate::core::aws_auth::{AwsAuth, Mapping};
 use crate::core::coverage::{ClusterView, Identity, Need};
-use crate::core::model::{AUTO_NODE_POLICY, AccessEntry, AccessPolicy, Arn, AuthMode, Fix, Read};
+use crate::core::model::{AUTO_NODE_POLICY, AccessEntry, AccessPolicy, Arn, AuthMode, EntryType, Fix, Read};
 use crate::core::text::{code, codes, shell};
 
 /// The Kubernetes group that `grant` binds to reading aws-auth.
@@ -74,7 +74,7 @@ impl ClusterView<'_> {
     }
 
     pub fn create_node_entry(&self, role_arn: &str, need: Need) -> Vec<String> {
-        let create = self.entry_command("create-access-entry", role_arn).arg("type", need.entry_type()).into();
+        let create = self.entry_command("create-access-entry", role_arn).arg("type", need.entry_type().as_ref()).into();
         std::iter::once(create)
             .chain((need == Need::AutoMode).then(|| self.associate(role_arn, &self.auto_node_policy())))
             .collect()
@@ -82,8 +82,8 @@ impl ClusterView<'_> {
 
     /// Deletes an entry and makes it again as it was, for the role that now has the name.
     pub fn recreate_entry(&self, principal: &str, role_arn: &str, entry: &AccessEntry) -> Fix {
-        let mut create = self.entry_command("create-access-entry", role_arn).arg("type", &entry.kind);
-        if entry.kind == "STANDARD" {
+        let mut create = self.entry_command("create-access-entry", role_arn).arg("type", entry.kind.as_ref());
+        if entry.kind == EntryType::Standard {
             // EKS chooses the same default username again, and refuses it as a custom one.
             if let Some(username) = entry.username.as_deref().filter(|name| !name.starts_with("arn:")) {
                 create = create.arg("username", username);

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Read, bare_name};
+use super::{AccessEntry, Read};
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Cluster {
@@ -68,54 +68,6 @@ pub struct Workers {
     /// Health codes and their messages.
     #[serde(default)]
     pub health: BTreeMap<String, String>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct AccessEntry {
-    /// The entry's type. AWS adds new ones, so it stays a string.
-    pub kind: String,
-    pub username: Option<String>,
-    #[serde(default)]
-    pub groups: Vec<String>,
-    pub created: Option<Timestamp>,
-    pub policies: Read<Vec<AccessPolicy>>,
-}
-
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct AccessPolicy {
-    pub arn: String,
-    /// Empty for the whole cluster.
-    #[serde(default)]
-    pub namespaces: Vec<String>,
-}
-
-/// In a what-if, the key of a node entry whose principal is unknown.
-pub const ANY_PRINCIPAL: &str = "*";
-pub const AUTO_NODE_POLICY: &str = "AmazonEKSAutoNodePolicy";
-pub const ADMIN_POLICY: &str = "AmazonEKSClusterAdminPolicy";
-
-impl AccessPolicy {
-    pub fn for_cluster(partition: &str, name: &str) -> Self {
-        Self { arn: format!("arn:{partition}:eks::aws:cluster-access-policy/{name}"), namespaces: Vec::new() }
-    }
-}
-
-impl AccessEntry {
-    /// An entry as EKS makes it for a node role.
-    pub fn of_kind(kind: &str, created: Timestamp) -> Self {
-        Self {
-            kind: kind.to_owned(),
-            username: None,
-            groups: Vec::new(),
-            created: Some(created),
-            policies: Read::Found(Vec::new()),
-        }
-    }
-
-    /// The access policy of this name, if it is associated for the whole cluster.
-    pub fn cluster_policy(&self, name: &str) -> Option<&AccessPolicy> {
-        self.policies.found()?.iter().find(|policy| bare_name(&policy.arn) == name && policy.namespaces.is_empty())
-    }
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]

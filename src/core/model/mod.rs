@@ -1,5 +1,6 @@
 //! The data that every other part shares. Nothing here knows an SDK type or does I/O.
 
+mod access_entry;
 mod arn;
 mod call;
 mod cluster;
@@ -11,6 +12,7 @@ mod scope;
 mod snapshot;
 mod stack;
 
+pub use access_entry::*;
 pub use arn::*;
 pub use call::*;
 pub use cluster::*;

@@ -4,7 +4,7 @@ use super::{Check, Input, Rule};
 use crate::core::aws_auth::{MASTERS_GROUP, NODES_GROUP, RowRef};
 use crate::core::coverage::{ClusterView, Identity};
 use crate::core::fix::cluster::edit_aws_auth;
-use crate::core::model::{Arn, Finding, Fix, Severity, bare_name};
+use crate::core::model::{Arn, EntryType, Finding, Fix, Severity, bare_name};
 use crate::core::text::code;
 
 pub const RULE: Rule = Rule {
@@ -53,7 +53,7 @@ fn finding(cluster: &ClusterView, Leftovers { rows, entries }: &Leftovers) -> Op
         .iter()
         .find_map(|found| cluster.aws_auth.as_ref()?.winner(&Arn::role(&found.row.mapping.arn)?.without_path()));
     let is_node_entry =
-        |arn: &&str| matches!(cluster.identity(arn), Identity::Entry(entry, _) if entry.kind != "STANDARD");
+        |arn: &&str| matches!(cluster.identity(arn), Identity::Entry(entry, _) if entry.kind != EntryType::Standard);
     let is_for_nodes =
         winner.is_some_and(|found| found.row.mapping.has_group(NODES_GROUP)) || entries.iter().any(is_node_entry);
     // A group that could not be read may use it, and then the role is missing and the mapping right.

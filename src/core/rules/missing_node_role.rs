@@ -3,7 +3,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Check, Input, Rule, wording};
 use crate::core::coverage::{Binding, ClusterView, Identity, Need, NodeRole, Source, count_instances};
 use crate::core::fix::role;
-use crate::core::model::{Finding, Fix, Service, Severity, is_iam_name};
+use crate::core::model::{EntryType, Finding, Fix, Service, Severity, is_iam_name};
 use crate::core::text::{code, list};
 
 pub const RULE: Rule = Rule {
@@ -77,7 +77,7 @@ fn no_role(cluster: &ClusterView, missing: &NodeRole) -> Finding {
 fn identity_for_new(cluster: &ClusterView, arn: &str, sources: &[&Source]) -> Fix {
     match cluster.identity(arn) {
         Identity::Entry(entry, principal)
-            if entry.kind == "STANDARD" && sources.iter().any(|source| source.is_surely_nodes()) =>
+            if entry.kind == EntryType::Standard && sources.iter().any(|source| source.is_surely_nodes()) =>
         {
             Fix::new("Delete its old entry.", [cluster.delete_entry(principal)])
                 .then(cluster.map_node_role(arn, Need::of_all(sources)))

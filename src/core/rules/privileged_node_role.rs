@@ -31,7 +31,7 @@ fn judge(cluster: &ClusterView, role: &NodeRole) -> Option<Finding> {
         Finding::on_role(Severity::High, role.name, summary).affecting(&role.sources).evidence([evidence])
     };
     match cluster.identity(role.arn) {
-        Identity::Entry(entry, principal) if entry.groups.iter().any(|group| group == MASTERS_GROUP) => {
+        Identity::Entry(entry, principal) if entry.has_group(MASTERS_GROUP) => {
             Some(finding(MASTERS_GROUP, format!("the access entry for {} lists the group", code(principal))).fix(
                 Fix::by_hand("Replace the access entry with one of the nodes' own type, which has no such group."),
             ))

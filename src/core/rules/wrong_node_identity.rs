@@ -2,7 +2,7 @@ use super::{Check, Input, Rule, wording};
 use crate::core::aws_auth::{Mapping, NODES_GROUP, RowRef};
 use crate::core::coverage::{ClusterView, Identity, Need, NodeRole, Source};
 use crate::core::fix::cluster::edit_aws_auth;
-use crate::core::model::{AUTO_NODE_POLICY, AccessEntry, Finding, Fix, Severity, SourceKind};
+use crate::core::model::{AUTO_NODE_POLICY, AccessEntry, EntryType, Finding, Fix, Severity, SourceKind};
 use crate::core::text::{code, codes};
 
 pub const RULE: Rule = Rule {
@@ -57,7 +57,7 @@ fn judge(cluster: &ClusterView, role: &NodeRole) -> Option<Finding> {
         Identity::Entry(entry, principal) => {
             let masked = cluster.aws_auth.as_ref().and_then(|aws_auth| aws_auth.winner(&need.mapping(role.arn).arn));
             finding
-                .evidence([format!("the access entry for {} has type {}", code(principal), code(&entry.kind))])
+                .evidence([format!("the access entry for {} has type {}", code(principal), code(entry.kind.as_ref()))])
                 .evidence(masked.map(|row| format!("the entry wins over the row on {}", row.line())))
                 .fix(mend_entry(cluster, entry, principal, role, need))
         }
@@ -81,22 +81,31 @@ fn judge(cluster: &ClusterView, role: &NodeRole) -> Option<Finding> {
 fn entry_fault(entry: &AccessEntry, source: &Source, role: &NodeRole) -> Option<Fault> {
     let need = Need::of(source);
     let wrong = |severity| {
-        Some((severity, format!("its access entry has type {} and needs `{}`", code(&entry.kind), need.entry_type())))
+        Some((
+            severity,
+            format!("its access entry has type {} and needs `{}`", code(entry.kind.as_ref()), need.entry_type()),
+        ))
     };
     // nodeadm can name nodes by instance id, which goes with type EC2. That takes user data of one's own.
     let chose_ec2 = matches!(source.kind, SourceKind::SelfManagedGroup | SourceKind::Instance)
         && role.sources.iter().all(|s| s.kind != SourceKind::AutoMode);
-    match (need, entry.kind.as_str()) {
-        (Need::AutoMode, "EC2") => (entry.policies.found().is_some()
+    match (need, entry.kind.clone()) {
+        (Need::AutoMode, EntryType::Ec2) => (entry.policies.found().is_some()
             && entry.cluster_policy(AUTO_NODE_POLICY).is_none())
         .then(|| (Severity::Critical, format!("its access entry lacks `{AUTO_NODE_POLICY}`"))),
         (_, kind) if kind == need.entry_type() => None,
-        (Need::Linux, "EC2_WINDOWS") => None,
-        (Need::Linux, "EC2") if chose_ec2 => None,
-        (Need::Windows, "EC2_LINUX") => wrong(Severity::High),
-        (_, "STANDARD" | "EC2" | "EC2_LINUX" | "EC2_WINDOWS" | "FARGATE_LINUX" | "HYBRID_LINUX") => {
-            wrong(Severity::Critical)
-        }
+        (Need::Linux, EntryType::Ec2Windows) => None,
+        (Need::Linux, EntryType::Ec2) if chose_ec2 => None,
+        (Need::Windows, EntryType::Ec2Linux) => wrong(Severity::High),
+        (
+            _,
+            EntryType::Standard
+            | EntryType::Ec2
+            | EntryType::Ec2Linux
+            | EntryType::Ec2Windows
+            | EntryType::FargateLinux
+            | EntryType::HybridLinux,
+        ) => wrong(Severity::Critical),
         _ => None,
     }
 }

@@ -8,13 +8,12 @@ use futures::join;
 use super::{count, kube, timestamp};
 use crate::core::concurrent::each;
 use crate::core::model::{
-    AccessEntry, AccessPolicy, AuthMode, Call, Cluster, ConfigMap, Failure, FailureKind, Read, Scope, Workers,
+    AccessEntry, AccessPolicy, AuthMode, Call, Cluster, ConfigMap, EntryType, Failure, FailureKind, Read, Scope,
+    Workers,
 };
 use crate::io::aws::{Gate, Session};
 
 const AT_ONCE: usize = 16;
-/// Entries of these types can have no access policy.
-const WITHOUT_POLICIES: [&str; 3] = ["EC2_LINUX", "EC2_WINDOWS", "FARGATE_LINUX"];
 
 pub struct Reader<'a> {
     session: &'a Session,
@@ -195,12 +194,9 @@ impl<'a> Reader<'a> {
         described(arns.map(|arns| arns.into_iter().filter(is_role).collect()), async |arn| {
             let send = || self.client().describe_access_entry().cluster_name(cluster).principal_arn(&arn).send();
             let entry = present(self.gate.call(CALL, send).await?.access_entry, CALL)?;
-            let kind = entry.r#type.unwrap_or_else(|| "STANDARD".to_owned());
-            let policies = if WITHOUT_POLICIES.contains(&kind.as_str()) {
-                Ok(Vec::new())
-            } else {
-                self.policies(cluster, &arn).await
-            };
+            let kind = entry.r#type.map_or(EntryType::Standard, EntryType::from);
+            let policies =
+                if !kind.takes_access_policies() { Ok(Vec::new()) } else { self.policies(cluster, &arn).await };
             let (groups, created) = (entry.kubernetes_groups.unwrap_or_default(), timestamp(entry.created_at));
             Ok(AccessEntry { kind, username: entry.username, groups, created, policies: policies.into() })
         })

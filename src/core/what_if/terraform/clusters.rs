@@ -8,7 +8,7 @@ use super::{Plan, Planned, Resource, strings};
 use crate::core::aws_auth::AwsAuth;
 use crate::core::coverage::Need;
 use crate::core::model::{
-    ANY_PRINCIPAL, AccessEntry, AccessPolicy, Account, Arn, AuthMode, Cluster, ConfigMap, Read, Workers,
+    ANY_PRINCIPAL, AccessEntry, AccessPolicy, Account, Arn, AuthMode, Cluster, ConfigMap, EntryType, Read, Workers,
 };
 use crate::core::text::code;
 use crate::core::what_if::edits::{self, cluster_mut};
@@ -237,7 +237,8 @@ fn write_entry(cluster: &mut Cluster, resource: &Resource, now: Timestamp) {
     let Some(entries) = cluster.entries.found_mut() else { return };
     let Some(principal) = resource.new_value("/principal_arn") else {
         // It may be for the same name as before, so that role's identity is unknown too.
-        let is_for_nodes = resource.kind == "aws_eks_access_entry" && resource.new_value("/type") != Some("STANDARD");
+        let is_for_nodes = resource.kind == "aws_eks_access_entry"
+            && resource.new_value("/type").map(EntryType::from) != Some(EntryType::Standard);
         let key = resource
             .old("/principal_arn")
             .unwrap_or(if is_for_nodes { ANY_PRINCIPAL } else { &resource.address })
@@ -250,7 +251,10 @@ fn write_entry(cluster: &mut Cluster, resource: &Resource, now: Timestamp) {
     if resource.kind == "aws_eks_access_entry" && resource.does("create") {
         let entry = match resource.planned("/type") {
             Planned::Unknown => Read::Unreadable(resource.unknown("type")),
-            _ => Read::Found(AccessEntry::of_kind(resource.new_value("/type").unwrap_or("STANDARD"), now)),
+            _ => Read::Found(AccessEntry::of_kind(
+                resource.new_value("/type").map_or(EntryType::Standard, EntryType::from),
+                now,
+            )),
         };
         entries.insert(principal.to_owned(), entry);
     }
