@@ -14,7 +14,7 @@ use crate::core::config::Config;
 use crate::core::input::TextFile;
 use crate::core::ledger::{Notice, Place, Reason, Status};
 use crate::core::model::{
-    self, AuthMode, Blocker, Finding, Policy, ResourceKind, Severity, Snapshot,
+    self, AuthMode, Blocker, Finding, PolicyDocument, ResourceKind, Severity, Snapshot,
 };
 use crate::core::notify::Alert;
 use crate::core::report::{self, Format, Report};
@@ -127,7 +127,7 @@ pub fn check(file_name: &str, content: &str) -> Outcome {
 
 /// The finding, if any, of a `CreateRole` call that IAM refused as invalid.
 pub fn judge_refused_role(account: &str, name: &str, trust: &Value) -> Option<Value> {
-    let trust = Policy::parse(&trust.to_string());
+    let trust = PolicyDocument::parse(&trust.to_string());
     rules::role_creation_failed::check(account, name, &trust).map(|finding| json!(finding))
 }
 
@@ -207,7 +207,7 @@ fn message(alert: Alert) -> Message {
 
 /// A policy document as a snapshot holds it.
 pub fn parse_policy(document: &Value) -> Value {
-    json!(Policy::parse(&document.to_string()))
+    json!(PolicyDocument::parse(&document.to_string()))
 }
 
 /// A stack event's reason as a snapshot holds it. `role` is a role's logical and physical id.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Failure, Policy, Read, Service};
+use super::{Failure, PolicyDocument, Read, Service};
 
 /// IAM names ignore case, so `roles` and `profiles` are keyed in lower case.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -17,7 +17,7 @@ pub struct Iam {
     pub roles: BTreeMap<String, Read<Role>>,
     pub profiles: BTreeMap<String, Read<Profile>>,
     /// By ARN.
-    pub policies: BTreeMap<String, Read<Policy>>,
+    pub policies: BTreeMap<String, Read<PolicyDocument>>,
 }
 
 impl Iam {
@@ -54,6 +54,19 @@ impl Iam {
         self.profiles.values().filter_map(Read::found).filter(move |profile| profile.holds(role))
     }
 
+    /// Makes every policy partial, which keeps all that today's rules ask and takes far less room.
+    pub fn make_policies_partial(&mut self) {
+        for policy in self.policies.values_mut().filter_map(Read::found_mut) {
+            policy.make_partial();
+        }
+        for role in self.roles.values_mut().filter_map(Read::found_mut) {
+            role.trust.make_partial();
+            if let Some(Read::Found(grants)) = &mut role.grants {
+                grants.inline.values_mut().for_each(PolicyDocument::make_partial);
+            }
+        }
+    }
+
     /// The reads that left this role, or what it may do, unknown.
     pub fn failures_of<'a>(&'a self, name: &str) -> Vec<&'a Failure> {
         let Some(role) = self.found_role(name) else {
@@ -69,7 +82,7 @@ pub struct Role {
     pub name: String,
     pub arn: String,
     pub created: Option<Timestamp>,
-    pub trust: Policy,
+    pub trust: PolicyDocument,
     /// The cluster that its tags name.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cluster: Option<String>,
@@ -88,7 +101,7 @@ pub struct Grants {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub attached: Vec<String>,
     #[serde(skip_serializing_if = "BTreeMap::is_empty")]
-    pub inline: BTreeMap<String, Policy>,
+    pub inline: BTreeMap<String, PolicyDocument>,
 }
 
 impl Role {
@@ -98,7 +111,9 @@ impl Role {
     }
 
     pub fn could_run_nodes(&self) -> bool {
-        [Service::Ec2, Service::Fargate, Service::Hybrid].into_iter().any(|service| self.trust.may_trust(service, None))
+        [Service::Ec2, Service::Fargate, Service::Hybrid]
+            .into_iter()
+            .any(|service| self.trust.as_trust().may_allow(service, None))
     }
 
     /// AWS picks the names of service-linked and Identity Center roles.
@@ -110,8 +125,8 @@ impl Role {
 
     /// Whether its trust policy, with its tags or name, says that it was made for nodes.
     pub fn looks_like_node_role(&self) -> bool {
-        self.trust.names(Service::Fargate)
-            || self.trust.names(Service::Ec2) && (self.cluster.is_some() || sounds_like_nodes(&self.name))
+        self.trust.as_trust().names(Service::Fargate)
+            || self.trust.as_trust().names(Service::Ec2) && (self.cluster.is_some() || sounds_like_nodes(&self.name))
     }
 }
 

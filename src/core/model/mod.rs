@@ -9,6 +9,7 @@ mod iam;
 mod policy;
 mod read;
 mod scope;
+mod service;
 mod snapshot;
 mod stack;
 
@@ -21,5 +22,6 @@ pub use iam::*;
 pub use policy::*;
 pub use read::*;
 pub use scope::*;
+pub use service::*;
 pub use snapshot::*;
 pub use stack::*;

@@ -3,7 +3,7 @@ use std::collections::BTreeSet;
 use super::{Check, Input, Rule, wording};
 use crate::core::coverage::{ClusterView, NodeRole, Source};
 use crate::core::fix::role;
-use crate::core::model::{Finding, Fix, Iam, Policy, Read, Severity, bare_name};
+use crate::core::model::{Finding, Fix, Iam, PolicyDocument, Read, Severity, bare_name};
 use crate::core::text::{code, codes};
 
 pub const RULE: Rule = Rule {
@@ -27,7 +27,7 @@ fn check(cluster: &ClusterView) -> Vec<Finding> {
 }
 
 /// The policy with its name, or `None` if it is unknown.
-fn managed<'a>(iam: &'a Iam, arn: &'a str) -> Option<(&'a str, &'a Policy)> {
+fn managed<'a>(iam: &'a Iam, arn: &'a str) -> Option<(&'a str, &'a PolicyDocument)> {
     Some((bare_name(arn), iam.policies.get(arn).and_then(Read::found)?))
 }
 
@@ -40,10 +40,15 @@ fn judge(cluster: &ClusterView, node_role: &NodeRole) -> Option<Finding> {
         Some(arn) => Some(managed(iam, arn)?),
         None => None,
     };
-    let ungranted = |action: &str| !policies.iter().any(|(_, policy)| policy.may_allow(action));
+    let ungranted = |action: &str| {
+        !policies.iter().any(|(_, policy)| policy.ruling_on(action).is_none_or(|ruling| ruling.may_allow))
+    };
     let barrier = |action: &str| {
-        let denier = policies.iter().chain(&boundary).find(|(_, policy)| policy.denies(action));
-        let outside = boundary.filter(|(_, policy)| !policy.may_allow(action));
+        let denier = policies
+            .iter()
+            .chain(&boundary)
+            .find(|(_, policy)| policy.ruling_on(action).is_some_and(|ruling| ruling.denies));
+        let outside = boundary.filter(|(_, policy)| !policy.ruling_on(action).is_none_or(|ruling| ruling.may_allow));
         let outside = outside.map(|(name, _)| format!("the permissions boundary {} leaves out `{action}`", code(name)));
         denier.map(|(name, _)| format!("policy {} denies `{action}`", code(name))).or(outside)
     };

@@ -133,7 +133,7 @@ fn refill(cluster: &ClusterView, profile: &str, absent: bool, sources: &[&Source
     let mut fix = Fix::new("", absent.then(|| role::create_profile(profile)));
     let known = sources.iter().find_map(|source| source.binding.role());
     let name = known.unwrap_or(profile);
-    if known.is_none() && !account.iam.found_role(name).is_some_and(|role| role.trust.names(Service::Ec2)) {
+    if known.is_none() && !account.iam.found_role(name).is_some_and(|role| role.trust.as_trust().names(Service::Ec2)) {
         if !is_iam_name(name) || !account.iam.lacks_role(name) {
             return Fix::by_hand("Put the nodes' role back in an instance profile of that name.");
         }

@@ -1,5 +1,5 @@
 use super::{Check, Rule};
-use crate::core::model::{Finding, Fix, Policy, Service, Severity, is_iam_name};
+use crate::core::model::{Finding, Fix, PolicyDocument, Service, Severity, is_iam_name};
 use crate::core::text::{code, shorten};
 
 pub const RULE: Rule = Rule {
@@ -17,8 +17,8 @@ pub const RULE: Rule = Rule {
 };
 
 /// Judges a `CreateRole` call that IAM answered with a validation error.
-pub fn check(account: &str, name: &str, trust: &Policy) -> Option<Finding> {
-    if is_iam_name(name) || !(trust.names(Service::Ec2) || trust.names(Service::Fargate)) {
+pub fn check(account: &str, name: &str, trust: &PolicyDocument) -> Option<Finding> {
+    if is_iam_name(name) || !(trust.as_trust().names(Service::Ec2) || trust.as_trust().names(Service::Fargate)) {
         return None;
     }
     let why = match name.chars().count() {

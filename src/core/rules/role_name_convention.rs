@@ -25,7 +25,7 @@ fn is_new_node_role(coverage: &Coverage, role: &Role) -> bool {
         role.created.zip(account.read_at).is_some_and(|(created, now)| created.duration_until(now).as_hours() < 7 * 24);
     let is_named = account.scope.roles.iter().any(|name| name.eq_ignore_ascii_case(&role.name));
     role.looks_like_node_role()
-        && (is_recent || is_named || role.cluster.is_some() || role.trust.names(Service::Fargate))
+        && (is_recent || is_named || role.cluster.is_some() || role.trust.as_trust().names(Service::Fargate))
 }
 
 fn check(coverage: &Coverage, config: &Config) -> Vec<Finding> {

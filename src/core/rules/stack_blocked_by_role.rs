@@ -61,7 +61,8 @@ fn judge<'a>(coverage: &Coverage, stack: &'a Stack, blocker: &'a Blocker) -> Opt
     let sounds_so =
         |text: &str| sounds_like_nodes(text) || stack.cluster.is_some() && text.to_ascii_lowercase().contains("worker");
     let is_node_role = |role: &str, label: &str| {
-        let trusts_ec2 = iam.found_role(role).is_some_and(|role| role.trust.names(crate::core::model::Service::Ec2));
+        let trusts_ec2 =
+            iam.found_role(role).is_some_and(|role| role.trust.as_trust().names(crate::core::model::Service::Ec2));
         coverage.runs_nodes(role)
             || iam.found_role(role).is_some_and(|role| role.looks_like_node_role())
             || trusts_ec2 && sounds_so(label)

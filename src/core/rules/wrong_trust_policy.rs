@@ -25,15 +25,15 @@ fn check(cluster: &ClusterView) -> Vec<Finding> {
 }
 
 fn judge(partition: &str, node_role: &NodeRole) -> Option<Finding> {
-    let trust = &node_role.details?.trust;
+    let trust = node_role.details?.trust.as_trust();
     let refused = |source: &&Source| {
         let profile =
             source.workers.filter(|_| source.service() == Service::Fargate).and_then(|workers| workers.arn.as_deref());
-        trust.distrusts(source.service()) || !trust.may_trust(source.service(), profile)
+        trust.denies(source.service()) || !trust.may_allow(source.service(), profile)
     };
     let sources: Vec<&Source> = node_role.sources.iter().copied().filter(refused).collect();
     let services: BTreeSet<Service> = sources.iter().map(|source| source.service()).collect();
-    let denied = services.iter().any(|&service| trust.distrusts(service));
+    let denied = services.iter().any(|&service| trust.denies(service));
     let principals = codes(services.iter().map(|service| service.principal(partition)));
     let fix = match denied {
         true => Fix::by_hand("Remove the Deny statement from the trust policy."),
@@ -51,7 +51,7 @@ fn judge(partition: &str, node_role: &NodeRole) -> Option<Finding> {
         Finding::on_role(Severity::Critical, node_role.name, summary)
             .affecting(&sources)
             .evidence(denied.then(|| "a statement denies `sts:AssumeRole` to the service".to_owned()))
-            .evidence([format!("services that it allows: {}", codes(trust.trusted_services()))])
+            .evidence([format!("services that it allows: {}", codes(trust.allowed_services()))])
             .evidence(trust.source_arns().map(|arn| format!("`aws:SourceArn` admits {}", code(arn))))
             .fix(fix)
     })

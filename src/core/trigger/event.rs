@@ -5,7 +5,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::{Event, IamChange, Subject, Task};
-use crate::core::model::{Cause, Policy, ResourceKind, tagged_cluster};
+use crate::core::model::{Cause, PolicyDocument, ResourceKind, tagged_cluster};
 use crate::core::rules::role_creation_failed;
 
 /// The API calls that can change a verdict, by source. A test holds the templates' event patterns against this.
@@ -145,7 +145,7 @@ fn call(source: &str, account: &str, detail: &Value) -> Option<Subject> {
             detail["errorCode"]
                 .as_str()
                 .filter(|code| code.starts_with("Validation") || code.starts_with("InvalidInput"))?;
-            let trust = Policy::parse(request["assumeRolePolicyDocument"].as_str()?);
+            let trust = PolicyDocument::parse(request["assumeRolePolicyDocument"].as_str()?);
             role_creation_failed::check(account, request["roleName"].as_str()?, &trust)
                 .map(|finding| Subject::Refusal(Box::new(finding)))
         }

@@ -138,8 +138,8 @@ fn entry_like(cluster: &ClusterView, arn: &str, row: &Mapping) -> Vec<String> {
             .find(|need| need.extra_group().is_some_and(|group| row.has_group(group)));
         let trust =
             cluster.account.own_role(arn).and_then(|name| cluster.account.iam.found_role(name)).map(|role| &role.trust);
-        let is_hybrid =
-            trust.is_some_and(|trust| trust.names(Service::Hybrid)) && Need::Hybrid.accepts_username(&row.username);
+        let is_hybrid = trust.is_some_and(|trust| trust.as_trust().names(Service::Hybrid))
+            && Need::Hybrid.accepts_username(&row.username);
         return cluster.create_node_entry(arn, need.unwrap_or(if is_hybrid { Need::Hybrid } else { Need::Linux }));
     }
     // EKS refuses names with these prefixes.

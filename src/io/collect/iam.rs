@@ -9,8 +9,8 @@ use futures::join;
 use super::timestamp;
 use crate::core::concurrent::each;
 use crate::core::model::{
-    Account, Call, Failure, FailureKind, Grants, Iam, KARPENTER_PATH, Policy, Profile, Read, Region, Role, is_iam_name,
-    tagged_cluster,
+    Account, Call, Failure, FailureKind, Grants, Iam, KARPENTER_PATH, PolicyDocument, Profile, Read, Region, Role,
+    is_iam_name, tagged_cluster,
 };
 use crate::io::aws::Session;
 
@@ -131,7 +131,7 @@ impl Reader<'_> {
         let role = role.ok_or_else(|| Failure::new(CALL, FailureKind::Other, "the answer is empty"))?;
         Ok(Role {
             created: timestamp(Some(role.create_date)),
-            trust: Policy::parse(role.assume_role_policy_document().unwrap_or_default()),
+            trust: PolicyDocument::parse(role.assume_role_policy_document().unwrap_or_default()),
             cluster: cluster_in(role.tags()),
             boundary: role.permissions_boundary.and_then(|boundary| boundary.permissions_boundary_arn),
             name: role.role_name,
@@ -156,7 +156,7 @@ impl Reader<'_> {
                 .call(Call::GetRolePolicy, || client.get_role_policy().role_name(role).policy_name(&name).send())
                 .await
             {
-                Ok(policy) => drop(grants.inline.insert(name, Policy::parse(&policy.policy_document))),
+                Ok(policy) => drop(grants.inline.insert(name, PolicyDocument::parse(&policy.policy_document))),
                 Err(failure) if failure.kind == FailureKind::NotFound => {}
                 Err(failure) => return Err(failure),
             }
@@ -164,7 +164,7 @@ impl Reader<'_> {
         Ok(grants)
     }
 
-    async fn policy(&self, arn: &str) -> Result<Policy, Failure> {
+    async fn policy(&self, arn: &str) -> Result<PolicyDocument, Failure> {
         let (client, gate) = (self.0.iam(), &self.0.iam_gate);
         let policy = gate.call(Call::GetPolicy, || client.get_policy().policy_arn(arn).send()).await?.policy;
         let request = client
@@ -172,7 +172,7 @@ impl Reader<'_> {
             .policy_arn(arn)
             .set_version_id(policy.and_then(|policy| policy.default_version_id));
         let version = gate.call(Call::GetPolicyVersion, || request.send()).await?.policy_version;
-        Ok(Policy::parse(&version.and_then(|version| version.document).unwrap_or_default()))
+        Ok(PolicyDocument::parse(&version.and_then(|version| version.document).unwrap_or_default()))
     }
 }
 
@@ -193,7 +193,7 @@ fn absorb(iam: &mut Iam, page: GetAccountAuthorizationDetailsOutput) {
     for policy in page.policies() {
         let version = policy.policy_version_list().iter().find(|version| version.is_default_version);
         if let Some((arn, document)) = policy.arn().zip(version.and_then(|version| version.document())) {
-            iam.policies.insert(arn.to_owned(), Read::Found(Policy::parse(document)));
+            iam.policies.insert(arn.to_owned(), Read::Found(PolicyDocument::parse(document)));
         }
     }
     for detail in page.role_detail_list.unwrap_or_default() {
@@ -204,11 +204,11 @@ fn absorb(iam: &mut Iam, page: GetAccountAuthorizationDetailsOutput) {
                 Read::Found(Profile { role_arn: Some(arn.to_owned()), ..profile(found) }),
             );
         }
-        let trust = Policy::parse(detail.assume_role_policy_document().unwrap_or_default());
+        let trust = PolicyDocument::parse(detail.assume_role_policy_document().unwrap_or_default());
         let inline = detail
             .role_policy_list()
             .iter()
-            .filter_map(|p| Some((p.policy_name()?.to_owned(), Policy::parse(p.policy_document()?))));
+            .filter_map(|p| Some((p.policy_name()?.to_owned(), PolicyDocument::parse(p.policy_document()?))));
         let attached = detail.attached_managed_policies().iter().filter_map(|policy| policy.policy_arn.clone());
         let mut role = Role {
             name: name.to_owned(),

@@ -128,16 +128,28 @@ impl Run<'_> {
     }
 }
 
-/// All of IAM if that fits a message, or else the roles that could run nodes. What is left out is read singly.
+/// As much of IAM as fits a message: all of it, or else all with partial policies, or else only the roles that could
+/// run nodes. What is left out is read singly.
 fn pack(iam: &Iam) -> Option<String> {
-    let fitting = |iam: &Iam| packed::pack(iam).filter(|text| text.len() <= MOST_IAM_BYTES);
-    let of_nodes = || {
-        let mut part = Iam { complete: false, ..iam.clone() };
-        part.roles.retain(|_, role| matches!(role, Read::Found(role) if role.grants.is_some()));
-        let used: BTreeSet<&String> =
-            part.roles.values().filter_map(Read::found).flat_map(|role| role.policy_arns()).collect();
-        part.policies.retain(|arn, _| used.contains(arn));
-        fitting(&part)
-    };
-    iam.complete.then(|| fitting(iam).or_else(of_nodes)).flatten()
+    if !iam.complete {
+        return None;
+    }
+    if let Some(packed) = pack_if_it_fits(iam) {
+        return Some(packed);
+    }
+    let mut part = iam.clone();
+    part.make_policies_partial();
+    if let Some(packed) = pack_if_it_fits(&part) {
+        return Some(packed);
+    }
+    part.complete = false;
+    part.roles.retain(|_, role| matches!(role, Read::Found(role) if role.grants.is_some()));
+    let used: BTreeSet<&String> =
+        part.roles.values().filter_map(Read::found).flat_map(|role| role.policy_arns()).collect();
+    part.policies.retain(|arn, _| used.contains(arn));
+    pack_if_it_fits(&part)
+}
+
+fn pack_if_it_fits(iam: &Iam) -> Option<String> {
+    packed::pack(iam).filter(|text| text.len() <= MOST_IAM_BYTES)
 }

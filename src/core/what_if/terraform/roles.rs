@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use super::{Plan, Planned, Resource, strings};
-use crate::core::model::{Account, Call, Failure, FailureKind, Grants, Iam, Policy, Profile, Read, Role};
+use crate::core::model::{Account, Call, Failure, FailureKind, Grants, Iam, PolicyDocument, Profile, Read, Role};
 
 const ATTACHMENTS: [&str; 3] = ["aws_iam_role_policy_attachment", "aws_iam_policy_attachment", "aws_iam_role_policy"];
 
@@ -77,9 +77,9 @@ fn remove(iam: &mut Iam, resource: &Resource) {
         _ if !resource.does("delete") => {}
         ("aws_iam_role", Some(name)) => iam.set_role(name, Read::Absent),
         ("aws_iam_instance_profile", Some(name)) => iam.set_profile(name, Read::Absent),
-        ("aws_iam_policy", _) => {
-            iam.policies.extend(resource.old("/arn").map(|arn| (arn.to_owned(), Read::Found(Policy::default()))))
-        }
+        ("aws_iam_policy", _) => iam
+            .policies
+            .extend(resource.old("/arn").map(|arn| (arn.to_owned(), Read::Found(PolicyDocument::default())))),
         _ => {}
     }
 }
@@ -92,7 +92,7 @@ fn arn_of(account: &Account, resource: &Resource, kind: &str) -> Option<String> 
 fn write_policy(account: &mut Account, resource: &Resource) {
     let policy = resource
         .new_value("/policy")
-        .map_or_else(|| Read::Unreadable(resource.unknown("policy")), |text| Read::Found(Policy::parse(text)));
+        .map_or_else(|| Read::Unreadable(resource.unknown("policy")), |text| Read::Found(PolicyDocument::parse(text)));
     let arn = resource.new_value("/arn").map(str::to_owned).or_else(|| arn_of(account, resource, "policy"));
     account.iam.policies.extend(arn.map(|arn| (arn, policy)));
 }
@@ -118,7 +118,7 @@ fn write_role(account: &mut Account, resource: &Resource, now: Timestamp) {
     let Some(role) = account.iam.role_mut(name) else { return };
     let changes = |attribute: &str| resource.does("create") || resource.before[attribute] != resource.after[attribute];
     if let Some(text) = resource.new_value("/assume_role_policy").filter(|_| changes("assume_role_policy")) {
-        role.trust = Policy::parse(text);
+        role.trust = PolicyDocument::parse(text);
     }
     if changes("permissions_boundary") {
         role.boundary = resource.new_value("/permissions_boundary").map(str::to_owned);
@@ -129,11 +129,12 @@ fn write_role(account: &mut Account, resource: &Resource, now: Timestamp) {
             grants.inline.clear();
             for (at, policy) in policies.iter().enumerate() {
                 match resource.planned(&format!("/inline_policy/{at}/policy")) {
-                    Planned::Known(text) => drop(
-                        grants
-                            .inline
-                            .insert(policy["name"].as_str().unwrap_or_default().to_owned(), Policy::parse(text)),
-                    ),
+                    Planned::Known(text) => {
+                        drop(grants.inline.insert(
+                            policy["name"].as_str().unwrap_or_default().to_owned(),
+                            PolicyDocument::parse(text),
+                        ))
+                    }
                     Planned::Unknown => return Err(resource.unknown("inline_policy")),
                     Planned::Unset => {}
                 }
@@ -162,7 +163,8 @@ fn attach(iam: &mut Iam, resource: &Resource) {
     for role in resource.new_value("/role").into_iter().chain(strings(&resource.after["roles"])) {
         edit_grants(iam, Some(role), |grants| {
             if resource.kind == "aws_iam_role_policy" {
-                let policy = Policy::parse(resource.new_value("/policy").ok_or_else(|| resource.unknown("policy"))?);
+                let policy =
+                    PolicyDocument::parse(resource.new_value("/policy").ok_or_else(|| resource.unknown("policy"))?);
                 grants.inline.insert(resource.new_value("/name").unwrap_or(&resource.address).to_owned(), policy);
             } else {
                 grants

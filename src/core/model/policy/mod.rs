@@ -1,0 +1,129 @@
+//! IAM policy documents, and what can be said of them without a real request.
+//!
+//! The evaluation is one-sided: it answers "no" only when no request could make the answer "yes".
+//! A condition therefore never weakens an Allow, and always cancels a Deny.
+
+mod statement;
+mod stored;
+#[cfg(test)]
+mod tests;
+mod trust;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use statement::{Effect, Statement};
+use stored::{StoredDocument, Summary};
+pub use trust::Trust;
+
+/// What a node calls to pull an image from ECR.
+pub const PULL_ACTIONS: [&str; 3] = [GET_TOKEN, GET_IMAGE, GET_LAYER];
+/// What a node on EC2 calls to look itself up.
+pub const DESCRIBE_INSTANCES: &str = "ec2:DescribeInstances";
+const GET_TOKEN: &str = "ecr:GetAuthorizationToken";
+const GET_IMAGE: &str = "ecr:BatchGetImage";
+const GET_LAYER: &str = "ecr:GetDownloadUrlForLayer";
+const ASSUME_ROLE: &str = "sts:AssumeRole";
+
+/// A permissions policy, a permissions boundary or a trust policy.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(from = "StoredDocument", into = "StoredDocument")]
+pub struct PolicyDocument(Content);
+
+#[derive(Debug, Clone, PartialEq)]
+enum Content {
+    /// Every statement, as the text of a JSON array. An account can have thousands of policies,
+    /// of which few are ever evaluated, and text takes the least memory.
+    Whole(Box<str>),
+    /// Only what it says of five actions, which is all that the first release kept.
+    Partial(Vec<Summary>),
+    /// It could not be understood, so it may allow anything.
+    Opaque,
+}
+
+/// What a policy says of one action.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Ruling {
+    /// Some request for the action could be allowed by it.
+    pub may_allow: bool,
+    /// It denies every request for the action, whatever any policy allows.
+    pub denies: bool,
+}
+
+impl PolicyDocument {
+    /// Reads a document, plain or percent-encoded as IAM returns it.
+    pub fn parse(document: &str) -> Self {
+        let json = serde_json::from_str::<Value>(document).or_else(|_| {
+            let decoded = percent_encoding::percent_decode_str(document).decode_utf8_lossy();
+            serde_json::from_str(&decoded)
+        });
+        match json.as_ref().ok().and_then(|json| json.get("Statement")) {
+            Some(statements) => Self::of_statements(statement::one_or_many(statements)),
+            None => Self(Content::Opaque),
+        }
+    }
+
+    /// A policy that allows and denies nothing.
+    pub fn empty() -> Self {
+        Self::of_statements(&[])
+    }
+
+    fn of_statements(statements: &[Value]) -> Self {
+        Self(Content::Whole(Value::from(statements).to_string().into()))
+    }
+
+    /// What it says of an action, or `None` if the document is partial and lacks that action.
+    pub fn ruling_on(&self, action: &str) -> Option<Ruling> {
+        if self.0 == Content::Opaque {
+            return Some(Ruling { may_allow: true, denies: false });
+        }
+        let effects = self.effects_on(action)?;
+        Some(Ruling {
+            may_allow: effects.iter().any(|effect| !effect.deny),
+            denies: effects.iter().any(|effect| effect.deny),
+        })
+    }
+
+    /// Reads it as a role's trust policy.
+    pub fn as_trust(&self) -> Trust {
+        Trust {
+            // A partial document always has this action.
+            effects: self.effects_on(ASSUME_ROLE).unwrap_or_default(),
+            is_opaque: self.0 == Content::Opaque,
+        }
+    }
+
+    /// Drops all but five actions, for where a whole document does not fit.
+    pub fn make_partial(&mut self) {
+        if let Content::Whole(text) = &self.0 {
+            self.0 = Content::Partial(stored::summarize(&parse_statements(text)));
+        }
+    }
+
+    /// One item for each statement that bears on the action, or `None` if that is unknown.
+    fn effects_on(&self, action: &str) -> Option<Vec<Effect>> {
+        match &self.0 {
+            Content::Whole(text) => {
+                let statements = parse_statements(text);
+                let effects = statements
+                    .iter()
+                    .map(Statement)
+                    .filter(|statement| statement.bears_on(action))
+                    .map(Statement::effect);
+                Some(effects.collect())
+            }
+            Content::Partial(summaries) => stored::effects_on(summaries, action),
+            Content::Opaque => None,
+        }
+    }
+}
+
+impl Default for PolicyDocument {
+    fn default() -> Self {
+        Self::empty()
+    }
+}
+
+/// Reads the text of [`Content::Whole`], which this module wrote.
+fn parse_statements(text: &str) -> Vec<Value> {
+    serde_json::from_str(text).unwrap_or_default()
+}
