@@ -23,6 +23,10 @@ FORMS = {
     "crlf-with-bom": (BLOCK.replace("\n", "\r\n").encode("utf-8-sig"), 10),
     "powershell": (BLOCK.replace("\n", "\r\n").encode("utf-16"), 10),
     "legacy-code-page": (f"# Zoë\n{BLOCK}".encode("cp1252"), 11),
+    "legacy-code-page-in-a-row": (BLOCK.replace("username:", "# Zoë\n      username:", 1).encode("cp1252"), 11),
+    "utf-16-big-endian": (f"\ufeff{BLOCK}".encode("utf-16-be"), 10),
+    "converted-twice": (f"\ufeff{BLOCK}".replace("\n", "\r\r\n").encode("utf-8-sig"), 10),
+    "ctrl-z": (f"{BLOCK}\x1a".encode(), 10),
     "helm": (f"---\n# Source: a\n---\nkind: Namespace\n---\n{BLOCK}".encode(), 15),
     "json": (json.dumps(OBJECT, indent="\t").encode(), 11),
     "list": (json.dumps({"kind": "List", "items": [{"kind": "Secret"}, OBJECT]}).encode(), 1),
@@ -64,6 +68,7 @@ REFUSED = {
     "deeper than 100": "[" * 100_000,
     "limit of 8 MiB": "#" * (9 << 20),
     "not a text file": "\0\0\0",
+    "UTF-16 without a byte order mark; save it as UTF-8": BLOCK.encode("utf-16-le").decode("ascii"),
 }
 
 
