@@ -119,7 +119,7 @@ fn severities(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
 impl Config {
     pub fn parse(input: &TextFile) -> Result<Self, InputError> {
         toml::from_str(&input.text).map_err(|error| {
-            let line = crate::core::yaml::Lines::new(&input.text).number(error.span().map_or(0, |span| span.start));
+            let line = crate::core::lines::Lines::new(&input.text).number(error.span().map_or(0, |span| span.start));
             input.error(format!("line {line}: {}", visible(error.message().trim())))
         })
     }

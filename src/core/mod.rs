@@ -10,6 +10,7 @@ pub mod coverage;
 pub mod fix;
 pub mod input;
 pub mod ledger;
+pub mod lines;
 pub mod model;
 pub mod notify;
 pub mod packed;

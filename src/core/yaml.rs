@@ -382,28 +382,3 @@ fn resolve_plain(text: &str) -> Kind {
         _ => Kind::Text,
     }
 }
-
-/// Turns byte offsets into line numbers.
-#[derive(Debug, Clone, Default)]
-pub struct Lines(Vec<usize>);
-
-impl Lines {
-    pub fn new(text: &str) -> Self {
-        Self(
-            std::iter::once(0)
-                .chain(text.match_indices('\n').map(|(at, _)| at + 1).filter(|&at| at < text.len()))
-                .collect(),
-        )
-    }
-
-    /// Counts from 1.
-    pub fn number(&self, offset: usize) -> usize {
-        self.0.partition_point(|&start| start <= offset)
-    }
-
-    /// The bytes of the line that holds `offset`, with its line break.
-    pub fn around(&self, text: &str, offset: usize) -> Range<usize> {
-        let number = self.number(offset);
-        self.0.get(number.saturating_sub(1)).copied().unwrap_or(0)..self.0.get(number).copied().unwrap_or(text.len())
-    }
-}

@@ -106,10 +106,10 @@ impl Section {
     /// The whole lines of a row, from its dash on, and their indentation.
     fn block_extent(&self, span: &Range<usize>) -> Option<(Range<usize>, &str)> {
         let dash = self.text.get(..span.start)?.rfind('-')?;
-        let start = self.lines.around(&self.text, dash).start;
+        let start = self.lines.around(dash).start;
         let start = if start == 0 && self.text.starts_with('\u{feff}') { 3 } else { start };
         let indent = self.text.get(start..dash).filter(|indent| indent.bytes().all(|byte| byte == b' '))?;
-        Some((start..self.lines.around(&self.text, span.end.saturating_sub(1)).end, indent))
+        Some((start..self.lines.around(span.end.saturating_sub(1)).end, indent))
     }
 
     fn arn_key(&self) -> &'static str {

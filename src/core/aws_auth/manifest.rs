@@ -9,9 +9,10 @@ use regex_lite::Regex;
 
 use super::{AwsAuth, MAX_BYTES, is_mapping_key};
 use crate::core::input::{InputError, TextFile};
+use crate::core::lines::Lines;
 use crate::core::model::{ConfigMap, Finding, Location};
 use crate::core::text::{code, shorten};
-use crate::core::yaml::{self, Lines, Node, Value};
+use crate::core::yaml::{self, Node, Value};
 
 pub const MAX_FILE_BYTES: u64 = 8 << 20;
 

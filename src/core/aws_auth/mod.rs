@@ -13,9 +13,10 @@ use std::cell::Cell;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
+use crate::core::lines::Lines;
 use crate::core::model::{Arn, ConfigMap, Location};
 use crate::core::text::{code, shorten};
-use crate::core::yaml::{self, Lines};
+use crate::core::yaml;
 
 pub const MAP_ROLES: &str = "mapRoles";
 pub const MAP_USERS: &str = "mapUsers";
@@ -209,7 +210,7 @@ impl Section {
 
     pub fn locate(&self, offset: usize, label: &str) -> Location {
         const WIDEST: usize = 200;
-        let line = self.lines.around(&self.text, offset);
+        let line = self.lines.around(offset);
         // One-line JSON can be very long, so it is shown from the fault on.
         let start = if line.len() > WIDEST { self.text.floor_char_boundary(offset.min(line.end)) } else { line.start };
         let text = self.text.get(start..line.end).unwrap_or_default().trim_end_matches(['\r', '\n']);

@@ -1,0 +1,60 @@
+//! Turns byte offsets in a text into line numbers.
+
+use std::ops::Range;
+
+/// An index of the lines of one text.
+#[derive(Debug, Clone, Default)]
+pub struct Lines {
+    /// The offset of each line's first byte. A final line break starts no line.
+    starts: Vec<usize>,
+    text_length: usize,
+}
+
+impl Lines {
+    pub fn new(text: &str) -> Self {
+        let mut starts = vec![0];
+        for (line_break, _) in text.match_indices('\n') {
+            let start = line_break + 1;
+            if start < text.len() {
+                starts.push(start);
+            }
+        }
+        Self {
+            starts,
+            text_length: text.len(),
+        }
+    }
+
+    /// The number of the line that holds `offset`, counted from 1.
+    pub fn number(&self, offset: usize) -> usize {
+        self.starts.partition_point(|&start| start <= offset)
+    }
+
+    /// The bytes of the line that holds `offset`, with its line break.
+    pub fn around(&self, offset: usize) -> Range<usize> {
+        let number = self.number(offset);
+        let start = self.starts.get(number.saturating_sub(1)).copied();
+        let next_start = self.starts.get(number).copied();
+        start.unwrap_or(0)..next_start.unwrap_or(self.text_length)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_line_break_belongs_to_the_line_that_it_ends() {
+        let lines = Lines::new("ab\ncd\n");
+        assert_eq!(lines.number(2), 1);
+        assert_eq!(lines.around(2), 0..3);
+        assert_eq!(lines.number(3), 2);
+    }
+
+    #[test]
+    fn the_end_of_the_text_is_on_its_last_line() {
+        let lines = Lines::new("ab\ncd\n");
+        assert_eq!(lines.number(6), 2);
+        assert_eq!(lines.around(6), 3..6);
+    }
+}
