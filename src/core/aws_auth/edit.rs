@@ -27,7 +27,7 @@ impl AwsAuth {
         let empty = Section::parse(MAP_ROLES, "");
         let section = self.sections.get(MAP_ROLES).unwrap_or(&empty);
         let text = section.text.as_str();
-        let is_empty = section.rows.is_empty() && section.slips.is_empty();
+        let is_empty = section.rows.is_empty() && section.losses.is_empty();
         // `head` is the text before the first row, and `marker` is how a row begins.
         let (head, kept, marker, row) = match (section.flow_start, section.rows.first()) {
             _ if is_empty => (text, "", "- ".to_owned(), section.block_row(mapping, "")),
@@ -82,7 +82,7 @@ impl AwsAuth {
             return None;
         }
         let after = Section::parse(&before.key, text);
-        let intact = after.rows.iter().map(|row| &row.mapping).eq(expected) && after.slips.len() <= before.slips.len();
+        let intact = after.rows.iter().map(|row| &row.mapping).eq(expected) && after.losses.len() <= before.losses.len();
         (intact && after.broken.is_none()).then_some(after)
     }
 }

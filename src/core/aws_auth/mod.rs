@@ -45,7 +45,7 @@ pub struct Section {
     /// Why none of it counts.
     pub broken: Option<yaml::Error>,
     /// What is silently dropped or blanked.
-    pub slips: Vec<Slip>,
+    pub losses: Vec<SilentLoss>,
     accounts: Vec<String>,
     /// The last live row of each lower-cased ARN.
     winners: HashMap<String, usize>,
@@ -55,7 +55,7 @@ pub struct Section {
 }
 
 #[derive(Debug)]
-pub struct Slip {
+pub struct SilentLoss {
     pub offset: usize,
     pub problem: String,
 }
@@ -163,7 +163,7 @@ impl Section {
             Some(known) => section.slip(0, format!("the key {} is ignored: only `{known}` is read", code(key))),
             None => {}
         }
-        section.slips.sort_by_key(|slip| slip.offset);
+        section.losses.sort_by_key(|slip| slip.offset);
         section
     }
 
@@ -195,7 +195,7 @@ impl Section {
     }
 
     fn slip(&mut self, offset: usize, problem: String) {
-        self.slips.push(Slip { offset, problem });
+        self.losses.push(SilentLoss { offset, problem });
     }
 
     /// Names the line for a sentence.

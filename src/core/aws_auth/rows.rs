@@ -50,7 +50,7 @@ impl Section {
         if has_arn && sso {
             self.slip(row.arn_offset, "a row with both `rolearn` and `sso` is dropped".into());
         } else if !sso && (!arn_written || row.blank && self.key != MAP_ROLES) {
-            // Reported after the row's other slips, which usually explain it.
+            // Reported after the row's other losses, which usually explain it.
             self.slip(node.span.end.saturating_sub(1), format!("this row has no `{arn_key}` and is dropped"));
         }
         self.keep(row);

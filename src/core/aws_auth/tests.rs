@@ -33,7 +33,7 @@ fn agrees_with_every_recorded_verdict() {
     assert_eq!(verdicts.len(), 100);
     for verdict in verdicts {
         let aws_auth = AwsAuth::parse(&serde_json::from_value(json!({"data": verdict["data"]})).unwrap());
-        let warns = aws_auth.sections.values().any(|section| section.broken.is_some() || !section.slips.is_empty());
+        let warns = aws_auth.sections.values().any(|section| section.broken.is_some() || !section.losses.is_empty());
         assert!(warns || verdict["versions_agree"] == true && verdict["deterministic"] == true, "{}", verdict["id"]);
         if verdict["deterministic"] == true {
             assert_eq!(identity(&aws_auth, &verdict), verdict["identity"], "{}", verdict["id"]);
@@ -67,7 +67,7 @@ fn faults_are_on_their_own_line() {
     ] {
         let aws_auth = read(&text);
         let section = &aws_auth.sections[MAP_ROLES];
-        let offset = section.broken.as_ref().map_or_else(|| section.slips[0].offset, |error| error.offset);
+        let offset = section.broken.as_ref().map_or_else(|| section.losses[0].offset, |error| error.offset);
         assert_eq!(section.locate(offset, "").line, line, "{text}");
     }
 }

@@ -46,7 +46,7 @@ fn broken(section: &Section, error: &yaml::Error, cluster: Option<&ClusterView>)
 }
 
 fn lossy(section: &Section, cluster: Option<&ClusterView>) -> Option<Finding> {
-    let first = section.slips.first()?;
+    let first = section.losses.first()?;
     let summary = format!(
         "Part of {} in aws-auth is not read as it is written: {}.",
         section.key_name(),
@@ -54,7 +54,7 @@ fn lossy(section: &Section, cluster: Option<&ClusterView>) -> Option<Finding> {
     );
     Some(
         Finding::new(Severity::Medium, &section.key, summary)
-            .evidence(section.slips.iter().map(|slip| format!("{}: {}", section.line(slip.offset), slip.problem)))
+            .evidence(section.losses.iter().map(|slip| format!("{}: {}", section.line(slip.offset), slip.problem)))
             .at(Some(section.locate(first.offset, "not read as written")))
             .fix(edit_aws_auth(cluster, "Correct or remove what the evidence names.", |_| None)),
     )

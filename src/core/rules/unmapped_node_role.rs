@@ -115,7 +115,7 @@ fn lost_row(aws_auth: &AwsAuth, wanted: &str) -> Option<(String, Location)> {
             text[at + wanted.len()..].starts_with(|c: char| c.is_ascii_alphanumeric() || "_+=.@-/".contains(c))
         };
         let offset = text.match_indices(&wanted).map(|(at, _)| at).find(|&at| !continues(at))?;
-        let slip = section.slips.iter().rev().find(|slip| slip.offset <= offset).or(section.slips.first());
+        let slip = section.losses.iter().rev().find(|slip| slip.offset <= offset).or(section.losses.first());
         let why = match (&section.broken, slip) {
             (Some(error), _) => format!("the row is lost to a syntax error on {}", section.line(error.offset)),
             (None, Some(slip)) => slip.problem.clone(),
