@@ -136,7 +136,7 @@ fn check(files: &[PathBuf], output: &Output) -> Exit {
                 );
             }
             let mut found = rules::judge_manifest(&manifest.read()?, &format!("{}#{index}", input.name));
-            found.iter_mut().for_each(|finding| manifest.relocate(finding));
+            found.iter_mut().filter_map(|f| f.location.as_mut()).for_each(|at| manifest.relocate(at));
             findings.extend(found);
             checked += 1;
         }
@@ -180,7 +180,7 @@ async fn what_if(change: ChangeArgs, source: &Source, output: &Output) -> Exit {
             manifest.read()?;
             // The whole account is read, because the new rows may name any role.
             let mut report = judge(Change::AwsAuth { cluster, map: manifest.map.clone() }, &[], &plan).await?;
-            report.findings.iter_mut().for_each(|finding| manifest.relocate(finding));
+            report.findings.iter_mut().filter_map(|f| f.location.as_mut()).for_each(|at| manifest.relocate(at));
             return finish(&report, output);
         }
         ChangeArgs::TerraformPlan { file } => {

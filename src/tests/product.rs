@@ -100,7 +100,9 @@ fn what_if_aws_auth(
     };
     let mut report = what_if::judge(snapshot, &change, config, NOW)?;
     for finding in &mut report.findings {
-        manifests[0].relocate(finding);
+        if let Some(location) = &mut finding.location {
+            manifests[0].relocate(location);
+        }
     }
     Ok(Outcome(report))
 }
@@ -116,7 +118,9 @@ pub fn check(file_name: &str, content: &str) -> Outcome {
     for (index, manifest) in manifests.iter().enumerate() {
         let origin = format!("{file_name}#{index}");
         for mut finding in rules::judge_manifest(&manifest.read().unwrap(), &origin) {
-            manifest.relocate(&mut finding);
+            if let Some(location) = &mut finding.location {
+                manifest.relocate(location);
+            }
             findings.push(finding);
         }
     }

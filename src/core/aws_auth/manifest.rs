@@ -10,7 +10,7 @@ use regex_lite::Regex;
 use super::{AwsAuth, MAX_BYTES, is_mapping_key};
 use crate::core::input::{InputError, TextFile};
 use crate::core::lines::Lines;
-use crate::core::model::{ConfigMap, Finding, Location};
+use crate::core::model::{ConfigMap, Location};
 use crate::core::text::{code, shorten};
 use crate::core::yaml::{self, Node, Value};
 
@@ -107,9 +107,8 @@ impl Manifest<'_> {
         }
     }
 
-    /// Points the finding at its line in the file.
-    pub fn relocate(&self, finding: &mut Finding) {
-        let Some(location) = &mut finding.location else { return };
+    /// Points the location at its line in the file.
+    pub fn relocate(&self, location: &mut Location) {
         let Some((span, literal)) = self.values.get(&location.key) else { return };
         let first = self.lines.number(span.start);
         location.line = if *literal { first + location.line } else { self.search(span, location).unwrap_or(first) };
