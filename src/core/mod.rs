@@ -16,6 +16,7 @@ pub mod notify;
 pub mod packed;
 pub mod report;
 pub mod rules;
+pub mod template;
 pub mod text;
 pub mod trigger;
 pub mod what_if;

@@ -4,14 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use aws_sdk_cloudformation::Client;
 use aws_sdk_cloudformation::types::{self, StackStatus, TemplateStage};
-use serde_json::Value;
 
 use super::Plan;
 use crate::core::concurrent::each;
 use crate::core::model::{
     Arn, Blocker, Call, Export, Failure, FailureKind, Read, Resource, ResourceKind, Resources, Stack, tagged_cluster,
 };
-use crate::core::yaml;
+use crate::core::template::{Retention, retained_in};
 use crate::io::aws::{Gate, Session};
 
 const AT_ONCE: usize = 4;
@@ -115,7 +114,7 @@ impl Reader {
     }
 
     /// Listings do not show `DeletionPolicy`; only the template does. Nothing else of it is kept.
-    async fn retained(&self, id: &str) -> Result<BTreeMap<String, bool>, Failure> {
+    async fn retained(&self, id: &str) -> Result<BTreeMap<String, Retention>, Failure> {
         const CALL: Call = Call::GetTemplate;
         let send = || self.client.get_template().stack_name(id).template_stage(TemplateStage::Processed).send();
         let body = self.gate.call(CALL, send).await?.template_body.unwrap_or_default();
@@ -167,25 +166,6 @@ fn summary(found: &types::Stack) -> Option<Stack> {
     })
 }
 
-/// The resources that may be retained, and for each whether that is certain.
-fn retained_in(template: &str) -> Option<BTreeMap<String, bool>> {
-    let retains = |id: &str, policy: Option<&str>| {
-        (!matches!(policy, Some("Delete" | "Snapshot")))
-            .then(|| (id.to_owned(), matches!(policy, Some("Retain" | "RetainExceptOnCreate"))))
-    };
-    if let Ok(json) = serde_json::from_str::<Value>(template) {
-        let resources = json["Resources"].as_object()?.iter();
-        return Some(
-            resources.filter_map(|(id, resource)| retains(id, resource.get("DeletionPolicy")?.as_str())).collect(),
-        );
-    }
-    let (documents, _) = yaml::parse(template, 1).ok()?;
-    let resources = documents.first()?.get("Resources")?.entries().iter();
-    Some(
-        resources.filter_map(|(id, resource)| retains(id.written()?, resource.get("DeletionPolicy")?.text())).collect(),
-    )
-}
-
 impl Listing {
     /// `node_roles` are in lower case.
     pub(super) async fn complete(self, plan: &Plan, node_roles: &BTreeSet<String>) -> Vec<Stack> {
@@ -225,8 +205,8 @@ impl Listing {
             stack.resources = Some(reader.resources(&stack.id).await.into());
             if doomed.contains(&stack.id) && !stack.resources().is_empty() {
                 let retained = reader.retained(&stack.id).await;
-                stack.conditional =
-                    retained.iter().flatten().filter(|(_, certain)| !**certain).map(|(id, _)| id.clone()).collect();
+                let conditional = retained.iter().flatten().filter(|(_, kept)| **kept == Retention::Conditional);
+                stack.conditional = conditional.map(|(id, _)| id.clone()).collect();
                 stack.retained = Some(retained.map(|all| all.into_keys().collect()).into());
             }
             for (name, value) in exports_of(stack) {
@@ -243,20 +223,5 @@ impl Listing {
         };
         each(suspects, AT_ONCE, read).await;
         stacks
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn retention_is_read_from_yaml_with_short_tags_and_from_json() {
-        let yaml = "Resources:\n  Kept: {Type: X, DeletionPolicy: Retain}\n  Maybe:\n    DeletionPolicy: !If [A, Retain, Delete]\n  \
-                    Gone:\n    DeletionPolicy: Delete\n    Properties: {Name: !Ref N}\n  Plain: {Type: X}";
-        assert_eq!(retained_in(yaml).unwrap(), BTreeMap::from([("Kept".into(), true), ("Maybe".into(), false)]));
-        let json = r#"{"Resources": {"Kept": {"DeletionPolicy": "RetainExceptOnCreate"}, "Plain": {}}}"#;
-        assert_eq!(retained_in(json).unwrap(), BTreeMap::from([("Kept".into(), true)]));
-        assert_eq!(retained_in("[unclosed"), None);
     }
 }
