@@ -14,7 +14,6 @@ use std::process::ExitCode;
 
 /// Runs the function if Lambda started the process, and otherwise the command line.
 pub fn run() -> ExitCode {
-    core::yaml::silence_library_panics();
     let in_lambda = std::env::var_os("AWS_LAMBDA_RUNTIME_API").is_some() && std::env::args_os().len() == 1;
     // The work is waiting on the network, which one thread does with the least memory.
     let result = match tokio::runtime::Builder::new_current_thread().enable_all().build() {

@@ -20,4 +20,3 @@ pub mod template;
 pub mod text;
 pub mod trigger;
 pub mod what_if;
-pub mod yaml;

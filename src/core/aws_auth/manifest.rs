@@ -12,7 +12,7 @@ use crate::core::input::{InputError, TextFile};
 use crate::core::lines::Lines;
 use crate::core::model::{ConfigMap, Location};
 use crate::core::text::{code, shorten};
-use crate::core::yaml::{self, Node, Value};
+use super::go_yaml::{self, Node, Value};
 
 pub const MAX_FILE_BYTES: u64 = 8 << 20;
 
@@ -29,7 +29,7 @@ pub struct Manifest<'a> {
 pub fn find(input: &TextFile) -> Result<Vec<Manifest<'_>>, InputError> {
     let lines = Lines::new(&input.text);
     let at = |offset: usize, problem: &str| input.error(format!("line {}: {problem}", lines.number(offset)));
-    let (documents, _) = yaml::parse(&without_surrogates(&input.text), usize::MAX).map_err(|error| {
+    let (documents, _) = go_yaml::parse(&without_surrogates(&input.text), usize::MAX).map_err(|error| {
         let templated = !error.limit && input.text.contains("{{ ") | input.text.contains("{{- ");
         at(error.offset, &(error.problem + if templated { "; if this is a template, render it first" } else { "" }))
     })?;

@@ -4,6 +4,7 @@
 //! a value of the wrong type is blanked, and a row without an ARN is dropped. None of it is reported to anyone.
 
 pub mod edit;
+mod go_yaml;
 pub mod manifest;
 mod rows;
 #[cfg(test)]
@@ -16,7 +17,7 @@ use std::ops::Range;
 use crate::core::lines::Lines;
 use crate::core::model::{Arn, ConfigMap, Location};
 use crate::core::text::{code, shorten};
-use crate::core::yaml;
+pub use go_yaml::Error as SyntaxError;
 
 pub const MAP_ROLES: &str = "mapRoles";
 pub const MAP_USERS: &str = "mapUsers";
@@ -43,7 +44,7 @@ pub struct Section {
     pub text: String,
     pub rows: Vec<Row>,
     /// Why none of it counts.
-    pub broken: Option<yaml::Error>,
+    pub broken: Option<SyntaxError>,
     /// What is silently dropped or blanked.
     pub losses: Vec<SilentLoss>,
     accounts: Vec<String>,
@@ -167,15 +168,15 @@ impl Section {
         section
     }
 
-    fn read(&mut self) -> Result<(), yaml::Error> {
+    fn read(&mut self) -> Result<(), SyntaxError> {
         if self.text.len() > MAX_BYTES {
-            return Err(yaml::Error { offset: 0, problem: "it is larger than 1 MiB".into(), limit: true });
+            return Err(SyntaxError { offset: 0, problem: "it is larger than 1 MiB".into(), limit: true });
         }
-        let (documents, rest) = yaml::parse(&self.text, 1)?;
+        let (documents, rest) = go_yaml::parse(&self.text, 1)?;
         if let Some(root) = documents.first().filter(|root| !root.is_null()) {
-            let yaml::Value::List { items, flow } = &root.value else {
+            let go_yaml::Value::List { items, flow } = &root.value else {
                 let problem = format!("it is {}, not a list of rows that each start with a dash", root.type_name());
-                return Err(yaml::Error { offset: root.span.start, problem, limit: false });
+                return Err(SyntaxError { offset: root.span.start, problem, limit: false });
             };
             self.flow_start = flow.then_some(root.span.start);
             if self.key == MAP_ACCOUNTS {

@@ -2,7 +2,7 @@
 
 use super::{MAP_ROLES, Row, Section};
 use crate::core::text::code;
-use crate::core::yaml::{Node, Value};
+use super::go_yaml::{Node, Value};
 
 impl Section {
     pub(super) fn read_row(&mut self, node: &Node) {

@@ -134,7 +134,6 @@ fn mutate(random: &mut fastrand::Rng, text: &str) -> String {
 /// `FUZZ_ROUNDS` makes this a long run; see `make fuzz`.
 #[test]
 fn no_mutation_panics_and_no_edit_harms_another_row() {
-    crate::core::yaml::silence_library_panics();
     let seeds: Vec<String> =
         verdicts().iter().filter_map(|v| Some(v["data"][MAP_ROLES].as_str()?.to_owned())).collect();
     let rounds = std::env::var("FUZZ_ROUNDS").map_or(5000, |rounds| rounds.parse().unwrap());

@@ -1,9 +1,8 @@
 use super::{Check, Input, Rule};
-use crate::core::aws_auth::{AwsAuth, MAP_ROLES, Section};
+use crate::core::aws_auth::{AwsAuth, MAP_ROLES, Section, SyntaxError};
 use crate::core::coverage::{Binding, ClusterView, Identity, Source};
 use crate::core::fix::cluster::edit_aws_auth;
 use crate::core::model::{Finding, Severity};
-use crate::core::yaml;
 
 pub const RULE: Rule = Rule {
     id: "malformed-aws-auth",
@@ -29,7 +28,7 @@ fn check(aws_auth: &AwsAuth, cluster: Option<&ClusterView>) -> Vec<Finding> {
     aws_auth.sections.values().filter_map(finding).collect()
 }
 
-fn broken(section: &Section, error: &yaml::Error, cluster: Option<&ClusterView>) -> Finding {
+fn broken(section: &Section, error: &SyntaxError, cluster: Option<&ClusterView>) -> Finding {
     let stranded = |cluster: &ClusterView, source: &Source| matches!(source.binding, Binding::Role(arn) if matches!(cluster.identity(arn), Identity::None | Identity::WholeAccount));
     let for_roles = cluster.filter(|_| section.key == MAP_ROLES);
     let sources: Vec<&Source> = for_roles.iter().flat_map(|c| c.sources.iter().filter(|s| stranded(c, s))).collect();

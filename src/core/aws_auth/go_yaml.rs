@@ -126,7 +126,7 @@ fn error(offset: usize, problem: &str) -> Error {
 }
 
 /// Keeps the YAML library's panics, which [`parse`] turns into errors, off stderr.
-pub fn silence_library_panics() {
+fn silence_library_panics() {
     let report = std::panic::take_hook();
     std::panic::set_hook(Box::new(move |info| {
         if !info.location().is_some_and(|location| location.file().contains("libyaml-safer")) {
@@ -137,6 +137,8 @@ pub fn silence_library_panics() {
 
 /// The first `most` documents, and the offset at which unread text follows them.
 pub fn parse(text: &str, most: usize) -> Result<(Vec<Rc<Node>>, Option<usize>), Error> {
+    static SILENCE: std::sync::Once = std::sync::Once::new();
+    SILENCE.call_once(silence_library_panics);
     let shift = if text.starts_with('\u{feff}') { 3 } else { 0 };
     // libyaml skips a byte order mark on any line, and go-yaml only on the first.
     let mut input = text[shift..].replace('\u{feff}', "\u{fffd}");
