@@ -1,29 +1,87 @@
-use serde_json::{Value, json};
+//! Holds the reader to what a real authenticator did, and the edits to what they promise.
+
+use serde::Deserialize;
 
 use super::*;
+use crate::core::rules::judge_manifest;
 
 const ARN: &str = "arn:aws:iam::111122223333:role/NodeRole";
 
 fn read(map_roles: &str) -> AwsAuth {
-    AwsAuth::parse(&ConfigMap { data: [(MAP_ROLES.to_owned(), map_roles.to_owned())].into(), managers: Vec::new() })
+    read_data([(MAP_ROLES.to_owned(), map_roles.to_owned())].into())
 }
 
-fn verdicts() -> Vec<Value> {
-    let lines = std::fs::read_to_string("tests/data/aws-auth-verdicts.jsonl").unwrap();
-    lines.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+fn read_data(data: BTreeMap<String, String>) -> AwsAuth {
+    AwsAuth::parse(&ConfigMap {
+        data,
+        managers: Vec::new(),
+    })
 }
 
-/// What the authenticator would answer the recorded caller.
-fn identity(aws_auth: &AwsAuth, verdict: &Value) -> Value {
-    let [caller, session, node] = ["caller", "session", "node"].map(|key| verdict[key].as_str().unwrap());
-    match aws_auth.winner(caller).map(|found| &found.row.mapping) {
-        Some(row) if row.username.contains("{{EC2PrivateDNSName}}") && !session.starts_with("i-") => Value::Null,
-        Some(row) => {
-            let username = row.username.replace("{{EC2PrivateDNSName}}", node).replace("{{SessionName}}", session);
-            json!({"username": username, "groups": row.groups})
-        }
-        None if aws_auth.admits_account_of(caller) => json!({"username": caller, "groups": []}),
-        None => Value::Null,
+/// What aws-iam-authenticator answered one caller, given one aws-auth.
+#[derive(Deserialize)]
+struct Verdict {
+    id: String,
+    data: BTreeMap<String, String>,
+    caller: String,
+    session: String,
+    /// The private DNS name of the caller's instance.
+    node: String,
+    /// `None` if the caller was denied.
+    identity: Option<Identity>,
+    /// Every request got the same answer.
+    deterministic: bool,
+    /// Versions 0.5 and 0.7 gave the same answer.
+    versions_agree: bool,
+}
+
+#[derive(Debug, PartialEq, Deserialize)]
+struct Identity {
+    username: String,
+    groups: Vec<String>,
+}
+
+fn verdicts() -> Vec<Verdict> {
+    let text = std::fs::read_to_string("tests/data/aws-auth-verdicts.jsonl").unwrap();
+    text.lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
+}
+
+/// What the authenticator would answer the recorded caller, if it reads aws-auth as we do.
+fn predict_identity(aws_auth: &AwsAuth, verdict: &Verdict) -> Option<Identity> {
+    if let Some(winner) = aws_auth.winner(&verdict.caller) {
+        return fill_in_templates(&winner.row.mapping, verdict);
+    }
+    if aws_auth.admits_account_of(&verdict.caller) {
+        return Some(Identity {
+            username: verdict.caller.clone(),
+            groups: Vec::new(),
+        });
+    }
+    None
+}
+
+fn fill_in_templates(mapping: &Mapping, verdict: &Verdict) -> Option<Identity> {
+    let is_instance = verdict.session.starts_with("i-");
+    if mapping.username.contains("{{EC2PrivateDNSName}}") && !is_instance {
+        return None;
+    }
+    let username = mapping
+        .username
+        .replace("{{EC2PrivateDNSName}}", &verdict.node)
+        .replace("{{SessionName}}", &verdict.session);
+    Some(Identity {
+        username,
+        groups: mapping.groups.clone(),
+    })
+}
+
+/// Where the first error or loss is.
+fn first_fault(section: &Section) -> Option<usize> {
+    match &section.broken {
+        Some(error) => Some(error.offset),
+        None => section.losses.first().map(|loss| loss.offset),
     }
 }
 
@@ -32,131 +90,199 @@ fn agrees_with_every_recorded_verdict() {
     let verdicts = verdicts();
     assert_eq!(verdicts.len(), 100);
     for verdict in verdicts {
-        let aws_auth = AwsAuth::parse(&serde_json::from_value(json!({"data": verdict["data"]})).unwrap());
-        let warns = aws_auth.sections.values().any(|section| section.broken.is_some() || !section.losses.is_empty());
-        assert!(warns || verdict["versions_agree"] == true && verdict["deterministic"] == true, "{}", verdict["id"]);
-        if verdict["deterministic"] == true {
-            assert_eq!(identity(&aws_auth, &verdict), verdict["identity"], "{}", verdict["id"]);
+        let aws_auth = read_data(verdict.data.clone());
+        if verdict.deterministic {
+            let predicted = predict_identity(&aws_auth, &verdict);
+            assert_eq!(predicted, verdict.identity, "{}", verdict.id);
+        }
+        if !verdict.deterministic || !verdict.versions_agree {
+            let fault = aws_auth.sections.values().find_map(first_fault);
+            assert!(fault.is_some(), "{} needs a warning", verdict.id);
         }
     }
 }
 
+/// The groups of a row that ends in `groups: ` and this text. `None` if the row is lost.
+fn groups(written: &str) -> Option<Vec<String>> {
+    let aws_auth = read(&format!("- rolearn: {ARN}\n  groups: {written}"));
+    Some(aws_auth.winner(ARN)?.row.mapping.groups.clone())
+}
+
 #[test]
-fn follows_go_where_libyaml_differs() {
-    let groups = |text: &str| {
-        read(&format!("- rolearn: {ARN}\n  groups: {text}")).winner(ARN).map(|f| f.row.mapping.groups.clone())
-    };
-    assert_eq!(groups("[a:, b:]"), Some(vec!["a:".into(), "b:".into()]));
+fn accepts_what_go_accepts() {
+    assert_eq!(groups("[a:, b:]").unwrap(), ["a:", "b:"]);
+    assert_eq!(groups(r#"["a\\/b"]"#).unwrap(), [r"a\/b"]);
+    assert_eq!(groups("\n  - |\n    a").unwrap(), ["a"]);
+}
+
+#[test]
+fn refuses_what_go_refuses() {
     assert_eq!(groups("[a?b]"), None);
     assert_eq!(groups(r#"["a\/b"]"#), None);
-    assert_eq!(groups(r#"["a\\/b"]"#), Some(vec![r"a\/b".into()]));
     assert_eq!(groups("[a]\n\u{feff}"), None);
-    assert_eq!(groups("\n  - |\n    a"), Some(vec!["a".into()]));
     assert_eq!(groups("[!tag, a]"), None);
+}
+
+#[track_caller]
+fn assert_first_fault_on_line(text: &str, line: usize) {
+    let aws_auth = read(text);
+    let section = &aws_auth.sections[MAP_ROLES];
+    let offset = first_fault(section).unwrap();
+    assert_eq!(section.locate(offset, "").line, line, "{text}");
 }
 
 #[test]
 fn faults_are_on_their_own_line() {
     let row = format!("- rolearn: {ARN}\n  username: u\n");
-    for (text, line) in [
-        (format!("{row}- rolearn: \"x\n  username: u\n"), 3),
-        (format!("{row}- rolearn: x\n    username: u\n"), 4),
-        (format!("\u{feff}{row}  usernme: é\n"), 3),
-        (format!("{row}  rolearn: y\n"), 1),
-        (format!("{row}---\n{row}"), 4),
-    ] {
-        let aws_auth = read(&text);
-        let section = &aws_auth.sections[MAP_ROLES];
-        let offset = section.broken.as_ref().map_or_else(|| section.losses[0].offset, |error| error.offset);
-        assert_eq!(section.locate(offset, "").line, line, "{text}");
+    assert_first_fault_on_line(&format!("{row}- rolearn: \"x\n  username: u\n"), 3);
+    assert_first_fault_on_line(&format!("{row}- rolearn: x\n    username: u\n"), 4);
+    assert_first_fault_on_line(&format!("\u{feff}{row}  usernme: é\n"), 3);
+    assert_first_fault_on_line(&format!("{row}  rolearn: y\n"), 1);
+    assert_first_fault_on_line(&format!("{row}---\n{row}"), 4);
+}
+
+/// A list of `levels` lists, each of which holds `width` aliases of the one before.
+fn nested_aliases(levels: usize, width: usize) -> String {
+    let mut text = "- &a0 [x]\n".to_owned();
+    for level in 1..levels {
+        let aliases = vec![format!("*a{}", level - 1); width].join(", ");
+        text += &format!("- &a{level} [{aliases}]\n");
     }
+    text
+}
+
+#[track_caller]
+fn assert_exceeds_limit(text: &str) {
+    let aws_auth = read(text);
+    let error = aws_auth.sections[MAP_ROLES].broken.as_ref().unwrap();
+    assert!(error.exceeds_limit, "{error:?}");
 }
 
 #[test]
-fn aliases_depth_and_size_are_bounded() {
-    let laughs: String =
-        (1..10).map(|n| format!("- &a{n} [{}]\n", vec![format!("*a{}", n - 1); 10].join(", "))).collect();
-    let wide = format!("- &a {}\n- [{}]\n", "x".repeat(500_000), vec!["*a"; 100].join(","));
-    let chain: String = (1..200).map(|n| format!("- &a{n} [*a{}]\n", n - 1)).collect();
-    for text in [
-        format!("- &a0 [x]\n{laughs}"),
-        wide,
-        format!("- &a0 [x]\n{chain}"),
-        "[".repeat(100_000),
-        "#\n".repeat(MAX_BYTES),
-    ] {
-        assert!(read(&text).sections[MAP_ROLES].broken.as_ref().is_some_and(|error| error.limit), "{}", &text[..40]);
+fn aliases_are_bounded() {
+    assert_exceeds_limit(&nested_aliases(10, 10));
+    assert_exceeds_limit(&nested_aliases(200, 1));
+
+    let long_scalar = "x".repeat(500_000);
+    let aliases = vec!["*a"; 100].join(",");
+    assert_exceeds_limit(&format!("- &a {long_scalar}\n- [{aliases}]\n"));
+}
+
+#[test]
+fn depth_and_size_are_bounded() {
+    assert_exceeds_limit(&"[".repeat(100_000));
+    assert_exceeds_limit(&"#\n".repeat(MAX_BYTES));
+}
+
+/// Pieces of YAML's syntax, and characters that its parsers treat specially.
+const FRAGMENTS: [&str; 30] = [
+    "\n",
+    " ",
+    "  ",
+    "- ",
+    "-",
+    ":",
+    ": ",
+    "\t",
+    "\"",
+    "'",
+    "[",
+    "]",
+    "{",
+    "}",
+    ",",
+    "#",
+    "&a ",
+    "*a",
+    "<<: ",
+    "!",
+    "!!int ",
+    "|\n",
+    ">-\n",
+    "---\n",
+    "? ",
+    "\\",
+    "%",
+    "\r",
+    "é\u{2028}",
+    "\u{feff}",
+];
+
+/// Inserts, replaces or deletes text in one to three places.
+fn mutate(random: &mut fastrand::Rng, text: &str) -> String {
+    const CUT_LENGTHS: [usize; 5] = [0, 0, 1, 2, 30];
+    let mut text = text.to_owned();
+    for _ in 0..random.usize(1..4) {
+        let start = text.floor_char_boundary(random.usize(..=text.len()));
+        let cut_length = CUT_LENGTHS[random.usize(..CUT_LENGTHS.len())];
+        let end = text.floor_char_boundary(start + cut_length);
+        let only_deletes = random.u8(..4) == 0;
+        let inserted = if only_deletes {
+            ""
+        } else {
+            FRAGMENTS[random.usize(..FRAGMENTS.len())]
+        };
+        text.replace_range(start..end, inserted);
+    }
+    text
+}
+
+fn role_mappings(aws_auth: &AwsAuth) -> Vec<Mapping> {
+    aws_auth
+        .rows(MAP_ROLES)
+        .map(|found| found.row.mapping.clone())
+        .collect()
+}
+
+fn assert_findings_point_into_the_text(aws_auth: &AwsAuth, text: &str) {
+    let lines = 1..=text.split('\n').count();
+    for finding in judge_manifest(aws_auth, "") {
+        let line = finding.location.map(|location| location.line);
+        assert!(line.is_some_and(|line| lines.contains(&line)), "{text:?}");
     }
 }
 
-fn mutate(random: &mut fastrand::Rng, text: &str) -> String {
-    const PIECES: [&str; 30] = [
-        "\n",
-        " ",
-        "  ",
-        "- ",
-        "-",
-        ":",
-        ": ",
-        "\t",
-        "\"",
-        "'",
-        "[",
-        "]",
-        "{",
-        "}",
-        ",",
-        "#",
-        "&a ",
-        "*a",
-        "<<: ",
-        "!",
-        "!!int ",
-        "|\n",
-        ">-\n",
-        "---\n",
-        "? ",
-        "\\",
-        "%",
-        "\r",
-        "é\u{2028}",
-        "\u{feff}",
-    ];
-    let mut text = text.to_owned();
-    for _ in 0..random.usize(1..4) {
-        let at = text.floor_char_boundary(random.usize(..=text.len()));
-        let end = text.floor_char_boundary(at + [0, 0, 1, 2, 30][random.usize(..5)]);
-        text.replace_range(at..end, if random.u8(..4) == 0 { "" } else { PIECES[random.usize(..PIECES.len())] });
+fn assert_removing_the_first_row_spares_the_rest(aws_auth: &AwsAuth, text: &str) {
+    if let Some(first) = aws_auth.rows(MAP_ROLES).next()
+        && let Some(edit) = aws_auth.replace_rows(&[first], None)
+    {
+        let after = role_mappings(&read(&edit.result));
+        assert_eq!(after, role_mappings(aws_auth)[1..], "{text:?}");
     }
-    text
 }
 
 /// `FUZZ_ROUNDS` makes this a long run; see `make fuzz`.
 #[test]
 fn no_mutation_panics_and_no_edit_harms_another_row() {
-    let seeds: Vec<String> =
-        verdicts().iter().filter_map(|v| Some(v["data"][MAP_ROLES].as_str()?.to_owned())).collect();
+    let originals: Vec<String> = verdicts()
+        .into_iter()
+        .filter_map(|mut verdict| verdict.data.remove(MAP_ROLES))
+        .collect();
     let rounds = std::env::var("FUZZ_ROUNDS").map_or(5000, |rounds| rounds.parse().unwrap());
-    let new = Mapping { arn: format!("{ARN}2"), username: "a: 'b".into(), groups: vec!["no".into()] };
-    let mappings =
-        |aws_auth: &AwsAuth| aws_auth.rows(MAP_ROLES).map(|found| found.row.mapping.clone()).collect::<Vec<_>>();
-    let mut edited = 0;
+    // The username and the group are misread unless the edit quotes them.
+    let new_row = Mapping {
+        arn: format!("{ARN}2"),
+        username: "a: 'b".into(),
+        groups: vec!["no".into()],
+    };
+    let mut rows_added = 0;
     for seed in 0..rounds {
         let mut random = fastrand::Rng::with_seed(seed);
-        let original = &seeds[random.usize(..seeds.len())];
+        let original = &originals[random.usize(..originals.len())];
         let text = mutate(&mut random, original);
         let aws_auth = read(&text);
-        for finding in crate::core::rules::judge_manifest(&aws_auth, "") {
-            assert!(finding.location.is_some_and(|at| (1..=text.split('\n').count()).contains(&at.line)), "{text:?}");
-        }
-        let rows = mappings(&aws_auth);
-        if let Some(edit) = aws_auth.add_row(&new) {
-            assert_eq!(mappings(&read(&edit.result)), [std::slice::from_ref(&new), &rows].concat(), "{text:?}");
-            edited += 1;
-        }
-        if let Some(edit) = aws_auth.rows(MAP_ROLES).next().and_then(|first| aws_auth.replace_rows(&[first], None)) {
-            assert_eq!(mappings(&read(&edit.result)), rows[1..], "{text:?}");
+
+        assert_findings_point_into_the_text(&aws_auth, &text);
+        assert_removing_the_first_row_spares_the_rest(&aws_auth, &text);
+        if let Some(edit) = aws_auth.add_row(&new_row) {
+            let mut expected = role_mappings(&aws_auth);
+            expected.insert(0, new_row.clone());
+            assert_eq!(role_mappings(&read(&edit.result)), expected, "{text:?}");
+            rows_added += 1;
         }
     }
-    assert!(edited > rounds / 4, "only {edited} texts could be edited");
+    assert!(
+        rows_added > rounds / 4,
+        "only {rows_added} texts could be edited"
+    );
 }

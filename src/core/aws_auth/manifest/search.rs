@@ -1,0 +1,187 @@
+//! Finds the aws-auth ConfigMaps among the Kubernetes objects in a YAML or JSON file.
+
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::rc::Rc;
+
+use regex_lite::Regex;
+
+use super::{Manifest, Placement};
+use crate::core::aws_auth::go_yaml::{self, Entry, Node};
+use crate::core::aws_auth::{MAP_ROLES, MAX_BYTES, SyntaxError, is_mapping_key};
+use crate::core::input::{InputError, TextFile};
+use crate::core::lines::Lines;
+use crate::core::model::ConfigMap;
+use crate::core::text::{code, shorten};
+
+/// How much of a wrong kind, name or namespace an error quotes.
+const LONGEST_QUOTED_VALUE: usize = 80;
+
+/// Every aws-auth ConfigMap in the file; an error if there is none.
+pub fn find(file: &TextFile) -> Result<Vec<Manifest<'_>>, InputError> {
+    let lines = Lines::new(&file.text);
+    let roots = parse(&file.text).map_err(|error| error_in_file(file, &lines, &error))?;
+    let objects = objects_in(&roots);
+
+    let mut manifests = Vec::new();
+    for object in &objects {
+        if first_mismatch(object).is_none() {
+            let manifest = read_manifest(object, file, &lines);
+            manifests.push(manifest.map_err(|error| error_in_file(file, &lines, &error))?);
+        }
+    }
+    if manifests.is_empty() {
+        let hint = near_miss_hint(&objects, &lines).unwrap_or_default();
+        let problem = format!("it holds no ConfigMap named aws-auth in kube-system{hint}");
+        return Err(file.error(problem));
+    }
+    Ok(manifests)
+}
+
+fn error_in_file(file: &TextFile, lines: &Lines, error: &SyntaxError) -> InputError {
+    let line = lines.number(error.offset);
+    file.error(format!("line {line}: {}", error.problem))
+}
+
+/// The root of each document.
+fn parse(text: &str) -> Result<Vec<Rc<Node>>, SyntaxError> {
+    match go_yaml::parse_all(&without_surrogates(text)) {
+        Ok(documents) => Ok(documents.roots),
+        Err(mut error) => {
+            let looks_like_helm = text.contains("{{ ") || text.contains("{{- ");
+            if looks_like_helm && !error.exceeds_limit {
+                error.problem += "; if this is a template, render it first";
+            }
+            Err(error)
+        }
+    }
+}
+
+/// JSON writes an emoji as two escapes that YAML refuses, so they are replaced.
+///
+/// No ARN has an emoji, and the replacement has the same length, which keeps every offset.
+fn without_surrogates(text: &str) -> Cow<'_, str> {
+    if !text.contains(r"\ud") && !text.contains(r"\uD") {
+        return Cow::Borrowed(text);
+    }
+    match Regex::new(r"\\u[dD][89a-fA-F][0-9a-fA-F]{2}") {
+        Ok(surrogate) => surrogate.replace_all(text, r"\ufffd"),
+        Err(_) => Cow::Borrowed(text),
+    }
+}
+
+/// Everything that may be an object, in the order of the file.
+///
+/// That is each of the nodes and, if one is a `kind: List` or a bare list, whatever is in it.
+fn objects_in(nodes: &[Rc<Node>]) -> Vec<&Node> {
+    let mut objects = Vec::new();
+    for node in nodes {
+        objects.push(node.as_ref());
+        let list = node.get("items").unwrap_or(node);
+        objects.extend(objects_in(list.items()));
+    }
+    objects
+}
+
+/// What keeps an object from being aws-auth, if anything does. It completes "the object …".
+fn first_mismatch(object: &Node) -> Option<String> {
+    let kind = object.get("kind").and_then(Node::as_text);
+    let name = metadata(object, "name");
+    // Kustomize and `kubectl -n` supply the namespace later.
+    let namespace = metadata(object, "namespace").unwrap_or("kube-system");
+    if kind != Some("ConfigMap") {
+        Some(describe_field("kind", kind))
+    } else if name != Some("aws-auth") {
+        Some(describe_field("name", name))
+    } else if namespace != "kube-system" {
+        Some(describe_field("namespace", Some(namespace)))
+    } else {
+        None
+    }
+}
+
+fn metadata<'a>(object: &'a Node, field: &str) -> Option<&'a str> {
+    object.get("metadata")?.get(field)?.as_text()
+}
+
+fn describe_field(field: &str, value: Option<&str>) -> String {
+    match value {
+        None | Some("") => format!("has no {field}"),
+        Some(value) => {
+            let value = code(&shorten(value, LONGEST_QUOTED_VALUE));
+            format!("has the {field} {value}")
+        }
+    }
+}
+
+/// Says why the first object that has `mapRoles` is not aws-auth.
+fn near_miss_hint(objects: &[&Node], lines: &Lines) -> Option<String> {
+    let object = objects.iter().find(|object| has_map_roles(object))?;
+    let line = lines.number(object.span.start);
+    let mismatch = first_mismatch(object)?;
+    Some(format!("; the object at line {line} {mismatch}"))
+}
+
+fn has_map_roles(object: &Node) -> bool {
+    object
+        .get("data")
+        .is_some_and(|data| data.get(MAP_ROLES).is_some())
+}
+
+fn read_manifest<'a>(
+    object: &Node,
+    file: &'a TextFile,
+    lines: &Lines,
+) -> Result<Manifest<'a>, SyntaxError> {
+    let mut map = ConfigMap::default();
+    let mut placements = BTreeMap::new();
+    for entry in data_entries(object)? {
+        let key = entry.name();
+        if !is_mapping_key(key) {
+            continue;
+        }
+        map.data
+            .insert(key.to_owned(), data_text(entry)?.to_owned());
+        let placement = Placement {
+            span: entry.value.span.clone(),
+            is_literal_block: entry.value.is_literal_block(),
+        };
+        placements.insert(key.to_owned(), placement);
+    }
+    Ok(Manifest {
+        map,
+        file,
+        lines: lines.clone(),
+        placements,
+    })
+}
+
+/// The entries of a ConfigMap's `data`, which may be missing or empty.
+fn data_entries(object: &Node) -> Result<&[Entry], SyntaxError> {
+    let Some(data) = object.get("data") else {
+        return Ok(&[]);
+    };
+    if !data.is_map() && !data.is_null() {
+        let problem = format!("`data` is {}, not a map", data.type_name());
+        return Err(SyntaxError::new(data.span.start, problem));
+    }
+    Ok(data.entries())
+}
+
+/// The value of an entry of `data`, or why Kubernetes would refuse it.
+fn data_text(entry: &Entry) -> Result<&str, SyntaxError> {
+    let key = entry.name();
+    if entry.value.is_null() {
+        return Ok("");
+    }
+    let Some(text) = entry.value.as_text() else {
+        let found = entry.value.type_name();
+        let problem = format!("{key} is {found}, and Kubernetes takes only text: write `{key}: |`");
+        return Err(SyntaxError::new(entry.offset(), problem));
+    };
+    if text.len() > MAX_BYTES {
+        let problem = format!("{key} is larger than the 1 MiB that a ConfigMap can hold");
+        return Err(SyntaxError::limit_exceeded(entry.offset(), problem));
+    }
+    Ok(text)
+}
