@@ -1,6 +1,9 @@
-//! JSON, gzipped and in base64: how CloudWatch Logs delivers records, and how IAM travels through the queue.
+//! JSON, gzipped and then written in base64.
+//!
+//! CloudWatch Logs delivers records in this form, and a sweep uses it to send an account's IAM
+//! through the queue.
 
-use std::io::Read;
+use std::io::{BufWriter, Read};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -10,16 +13,24 @@ use flate2::write::GzEncoder;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-const MOST_UNPACKED: u64 = 32 << 20;
+/// A short message can unpack to gigabytes, so no more than this is read.
+const MOST_UNPACKED_BYTES: u64 = 32 << 20;
 
+/// `None` if the value cannot be written as JSON.
 pub fn pack(value: &impl Serialize) -> Option<String> {
-    let mut writer = std::io::BufWriter::new(GzEncoder::new(Vec::new(), Compression::default()));
+    // serde_json makes many tiny writes, which are slow to compress one by one.
+    let mut writer = BufWriter::new(GzEncoder::new(Vec::new(), Compression::default()));
     serde_json::to_writer(&mut writer, value).ok()?;
-    Some(STANDARD.encode(writer.into_inner().ok()?.finish().ok()?))
+    let encoder = writer.into_inner().ok()?;
+    let gzipped = encoder.finish().ok()?;
+    Some(STANDARD.encode(gzipped))
 }
 
+/// `None` if the text is not a packed `T`, or unpacks to too much.
 pub fn unpack<T: DeserializeOwned>(text: &str) -> Option<T> {
+    let gzipped = STANDARD.decode(text).ok()?;
+    let mut decoder = GzDecoder::new(gzipped.as_slice()).take(MOST_UNPACKED_BYTES);
     let mut json = Vec::new();
-    GzDecoder::new(STANDARD.decode(text).ok()?.as_slice()).take(MOST_UNPACKED).read_to_end(&mut json).ok()?;
+    decoder.read_to_end(&mut json).ok()?;
     serde_json::from_slice(&json).ok()
 }

@@ -1,25 +1,44 @@
 //! Puts audited text into prose and commands so that it stays text.
+//!
+//! Names, ARNs and rows come from the audited account, and may hold anything. Each function here
+//! makes such text safe for one place: a terminal, a code span, a shell command or a jq program.
 
-use std::fmt::Write;
+use std::fmt::Display;
 
 use sha2::{Digest, Sha256};
 
-const LONGEST: usize = 300;
+/// The most characters that a code span shows.
+const LONGEST_CODE_SPAN: usize = 300;
+/// How many items of a long list are named.
+const ITEMS_SHOWN: usize = 5;
 
 /// Spells out what a terminal would act on, or a reader could not see.
 pub fn visible(text: &str) -> String {
-    let hidden = |c: char| {
-        c.is_control()
-            || c.is_whitespace() && c != ' '
-            || matches!(c, '\u{ad}' | '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' | '\u{feff}')
-    };
     let mut shown = String::with_capacity(text.len());
     for c in text.chars() {
-        if hidden(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+        if is_invisible(c) {
+            shown.extend(c.escape_default());
+        } else {
+            shown.push(c);
+        }
     }
     shown
 }
 
+fn is_invisible(c: char) -> bool {
+    match c {
+        ' ' => false,
+        // The soft hyphen and the byte order mark.
+        '\u{ad}' | '\u{feff}' => true,
+        // Characters of no width, and those that change the direction of the text.
+        '\u{61c}' | '\u{200b}'..='\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2060}'..='\u{2069}' => {
+            true
+        }
+        _ => c.is_control() || c.is_whitespace(),
+    }
+}
+
+/// Cuts the text after `most` characters, and marks the cut with an ellipsis.
 pub fn shorten(text: &str, most: usize) -> String {
     match text.char_indices().nth(most) {
         Some((end, _)) => format!("{}…", &text[..end]),
@@ -29,121 +48,211 @@ pub fn shorten(text: &str, most: usize) -> String {
 
 /// A one-line code span that its content cannot close, in Slack and in Markdown.
 pub fn code(text: &str) -> String {
-    let inner = visible(&shorten(text, LONGEST)).replace('`', "'");
-    if inner.is_empty() || inner.trim() != inner { format!("`\"{inner}\"`") } else { format!("`{inner}`") }
+    let content = visible(&shorten(text, LONGEST_CODE_SPAN)).replace('`', "'");
+    // Without quotes, an empty text or the spaces around one could not be seen.
+    if content.is_empty() || content.trim() != content {
+        format!("`\"{content}\"`")
+    } else {
+        format!("`{content}`")
+    }
 }
 
-/// The first few items, and how many more there are.
+/// The first few items, and how many more there are: "a, b, c, d, e and 3 more".
 pub fn list(items: impl IntoIterator<Item = String>) -> String {
-    const SHOWN: usize = 5;
     let mut items: Vec<String> = items.into_iter().collect();
-    if items.len() > SHOWN + 1 {
-        let more = items.split_off(SHOWN).len();
-        items.push(format!("{more} more"));
+    let left_out = items.len().saturating_sub(ITEMS_SHOWN);
+    // "1 more" would take the place of the very item that it hides.
+    if left_out > 1 {
+        items.truncate(ITEMS_SHOWN);
+        items.push(format!("{left_out} more"));
     }
-    match items.split_last() {
-        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
-        Some((only, _)) => only.clone(),
-        None => "none".to_owned(),
+    match items.as_slice() {
+        [] => "none".to_owned(),
+        [only] => only.clone(),
+        [others @ .., last] => format!("{} and {last}", others.join(", ")),
     }
 }
 
+/// A [`list`] of code spans.
 pub fn codes<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
     list(items.into_iter().map(|item| code(item.as_ref())))
 }
 
-pub fn count<N: std::fmt::Display>(number: N, noun: &str) -> String {
+/// A number and a noun whose plural ends in "s": "1 node", "2 nodes".
+pub fn count<N: Display>(number: N, noun: &str) -> String {
     let number = number.to_string();
-    format!("{number} {noun}{}", if number == "1" { "" } else { "s" })
+    if number == "1" {
+        format!("1 {noun}")
+    } else {
+        format!("{number} {noun}s")
+    }
 }
 
 /// Breaks prose at spaces outside code spans. Later lines start with `indent`.
 pub fn wrap(text: &str, width: usize, indent: &str) -> String {
-    let (mut wrapped, mut column, mut in_code) = (String::new(), 0, false);
-    let breaks = |c: char| {
-        in_code ^= c == '`';
-        c == ' ' && !in_code
-    };
-    for word in text.split(breaks) {
+    let mut wrapped = String::new();
+    let mut column = 0;
+    for word in words(text) {
         let length = word.chars().count();
         if column > 0 && column + 1 + length > width {
-            wrapped = wrapped + "\n" + indent;
+            wrapped.push('\n');
+            wrapped.push_str(indent);
             column = 0;
         } else if column > 0 {
             wrapped.push(' ');
             column += 1;
         }
-        wrapped += word;
+        wrapped.push_str(word);
         column += length;
     }
     wrapped
 }
 
-/// One word for a POSIX shell. It holds no backtick or control character, so it survives a code block.
+/// Splits the text at each space that is outside a code span.
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    let mut in_code_span = false;
+    text.split(move |c: char| {
+        if c == '`' {
+            in_code_span = !in_code_span;
+        }
+        c == ' ' && !in_code_span
+    })
+}
+
+/// One word for a POSIX shell.
+///
+/// It holds no backtick or control character, so it survives a code block.
 pub fn shell(word: &str) -> String {
-    if !word.is_empty() && word.chars().all(|c| c.is_ascii_alphanumeric() || "_+=,.@-:/".contains(c)) {
+    if !word.is_empty() && word.chars().all(is_plain_in_shell) {
         return word.to_owned();
     }
     let mut quoted = String::from("'");
     for c in word.chars() {
         if c == '\'' {
             quoted.push_str(r"'\''");
-        } else if c == '`' || !(c == ' ' || c.is_ascii_graphic()) {
-            let octal: String = c.to_string().bytes().map(|byte| format!("\\{byte:03o}")).collect();
-            let _ = write!(quoted, "'\"$(printf '{octal}')\"'");
+        } else if c == '`' || !is_printable_ascii(c) {
+            // Close the quotes, let printf write the character, and open them again.
+            quoted.push_str(&format!("'\"$(printf '{}')\"'", octal_escapes(c)));
         } else {
             quoted.push(c);
         }
     }
-    quoted + "'"
+    quoted.push('\'');
+    quoted
+}
+
+fn is_plain_in_shell(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "_+=,.@-:/".contains(c)
+}
+
+fn is_printable_ascii(c: char) -> bool {
+    c == ' ' || c.is_ascii_graphic()
+}
+
+/// The character's UTF-8 bytes as printf reads them: `\303\251` for "é".
+fn octal_escapes(c: char) -> String {
+    c.to_string()
+        .bytes()
+        .map(|byte| format!("\\{byte:03o}"))
+        .collect()
 }
 
 /// A JSON string in printable ASCII, without the characters that end a shell quote or a code block.
 pub fn json_string(text: &str) -> String {
+    let json = serde_json::Value::from(text).to_string();
     let mut safe = String::new();
-    for unit in serde_json::Value::from(text).to_string().encode_utf16() {
-        match char::from_u32(unit.into()) {
-            Some(c) if (c == ' ' || c.is_ascii_graphic()) && c != '`' && c != '\'' => safe.push(c),
-            _ => drop(write!(safe, "\\u{unit:04x}")),
+    for c in json.chars() {
+        if is_printable_ascii(c) && c != '`' && c != '\'' {
+            safe.push(c);
+        } else {
+            for unit in c.encode_utf16(&mut [0; 2]) {
+                safe.push_str(&format!("\\u{unit:04x}"));
+            }
         }
     }
     safe
 }
 
-/// Sixteen hex digits that depend on every part. Finding ids and ledger keys rely on this never changing.
+/// Sixteen hex digits that depend on every part.
+///
+/// Finding ids and ledger keys rely on this never changing.
 pub fn digest(parts: &[&str]) -> String {
     let mut hash = Sha256::new();
     for part in parts {
         hash.update(part.as_bytes());
+        // The separator keeps ["ab", "c"] apart from ["a", "bc"].
         hash.update([0]);
     }
-    hash.finalize().iter().take(8).map(|byte| format!("{byte:02x}")).collect()
+    let bytes = hash.finalize();
+    bytes[..8]
+        .iter()
+        .map(|byte| format!("{byte:02x}"))
+        .collect()
 }
 
 #[cfg(test)]
 mod tests {
+    use std::process::Command;
+
     use super::*;
 
-    const HOSTILE: [&str; 6] = ["a'b", "$(id) `id` ```", "x\u{1b}[2Jy", "a b;c", "é\u{202e}😀", "*?~!\"\\"];
+    const HOSTILE: [&str; 6] = [
+        "a'b",
+        "$(id) `id` ```",
+        "x\u{1b}[2Jy",
+        "a b;c",
+        "é\u{202e}😀",
+        "*?~!\"\\",
+    ];
 
     #[test]
     fn a_real_shell_gets_the_word_back() {
         for word in HOSTILE {
             let quoted = shell(word);
-            assert!(quoted.chars().all(|c| c == ' ' || c.is_ascii_graphic() && c != '`'), "{quoted}");
-            let output =
-                std::process::Command::new("sh").arg("-c").arg(format!("printf %s {quoted}")).output().unwrap();
+            assert!(quoted.chars().all(is_printable_ascii), "{quoted}");
+            assert!(!quoted.contains('`'), "{quoted}");
+
+            let script = format!("printf %s {quoted}");
+            let output = Command::new("sh").args(["-c", &script]).output().unwrap();
             assert_eq!(String::from_utf8(output.stdout).unwrap(), word);
         }
     }
 
     #[test]
-    fn spans_and_json_strings_hold_hostile_text() {
+    fn a_code_span_holds_hostile_text() {
         for word in HOSTILE {
-            assert_eq!(code(word).matches('`').count(), 2);
-            assert!(!code(word).contains(['\u{1b}', '\u{202e}']));
-            assert!(!json_string(word).contains(['`', '\'']));
-            assert_eq!(serde_json::from_str::<String>(&json_string(word)).unwrap(), word);
+            let span = code(word);
+            assert_eq!(span.matches('`').count(), 2);
+            assert!(!span.contains(['\u{1b}', '\u{202e}']));
         }
+    }
+
+    #[test]
+    fn a_json_string_holds_hostile_text() {
+        for word in HOSTILE {
+            let json = json_string(word);
+            assert!(!json.contains(['`', '\'']));
+            assert_eq!(serde_json::from_str::<String>(&json).unwrap(), word);
+        }
+    }
+
+    fn list_up_to(last: u32) -> String {
+        list((1..=last).map(|number| number.to_string()))
+    }
+
+    #[test]
+    fn a_list_never_hides_just_one_item() {
+        assert_eq!(list_up_to(0), "none");
+        assert_eq!(list_up_to(1), "1");
+        assert_eq!(list_up_to(6), "1, 2, 3, 4, 5 and 6");
+        assert_eq!(list_up_to(7), "1, 2, 3, 4, 5 and 2 more");
+    }
+
+    #[test]
+    fn wrapping_keeps_a_code_span_whole() {
+        assert_eq!(
+            wrap("run `a b c` or so", 8, "> "),
+            "run\n> `a b c`\n> or so"
+        );
     }
 }
