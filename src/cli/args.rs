@@ -165,7 +165,13 @@ pub struct ScopeArgs {
     #[arg(long, global = true, value_name = "NAME")]
     pub cluster: Vec<String>,
     /// An account to audit, or `organization`; may be repeated [default: that of the credentials]
-    #[arg(long, global = true, value_name = "ID", value_delimiter = ',', visible_alias = "accounts")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "ID",
+        value_delimiter = ',',
+        visible_alias = "accounts"
+    )]
     pub account: Vec<String>,
     /// The role to assume in other accounts [default: eks-role-auditor-member]
     #[arg(long, global = true, value_name = "NAME", env = "AUDITOR_MEMBER_ROLE")]
@@ -190,6 +196,12 @@ pub struct Output {
     #[arg(long, global = true, value_name = "FILE")]
     pub config: Option<PathBuf>,
     /// The least severity that makes the exit code 1
-    #[arg(long, global = true, value_enum, default_value = "medium", value_name = "SEVERITY")]
+    #[arg(
+        long,
+        global = true,
+        value_enum,
+        default_value = "medium",
+        value_name = "SEVERITY"
+    )]
     pub fail_on: Severity,
 }

@@ -11,25 +11,40 @@ use crate::io::files;
 
 pub fn run(output: &Output) -> Exit {
     let snapshot: Snapshot = serde_json::from_str(include_str!("demo.json"))?;
-    let (config, now) = (files::read_config(output.config.as_deref())?, snapshot.taken_at);
+    let (config, now) = (
+        files::read_config(output.config.as_deref())?,
+        snapshot.taken_at,
+    );
     let report = Report::audit(&snapshot, &config, now);
     if output.format != Format::Text {
         return print(&report.render(output.format));
     }
     let heading = |title: &str| format!("{0}── {title} ──{0:#}\n\n", anstyle::Style::new().bold());
-    let mut text = heading("eks-role-auditor audit, on a built-in sample account") + &report.render(Format::Text);
+    let mut text = heading("eks-role-auditor audit, on a built-in sample account")
+        + &report.render(Format::Text);
 
     if let Some(place) = report.findings.first().map(Place::of) {
         let actor = format!("arn:aws:sts::{}:assumed-role/terraform/ci", place.account);
-        let cause =
-            Some(Cause { event: "UpdateNodegroupConfig".into(), actor: Some(actor), time: Some(now), error: None });
+        let cause = Some(Cause {
+            event: "UpdateNodegroupConfig".into(),
+            actor: Some(actor),
+            time: Some(now),
+            error: None,
+        });
         let notice = |finding: &Finding| Notice {
             status: Status::Opened,
-            finding: Finding { cause: cause.clone(), ..finding.clone() },
+            finding: Finding {
+                cause: cause.clone(),
+                ..finding.clone()
+            },
             flapping: false,
         };
-        let notices: Vec<Notice> =
-            report.findings.iter().filter(|finding| Place::of(finding) == place).map(notice).collect();
+        let notices: Vec<Notice> = report
+            .findings
+            .iter()
+            .filter(|finding| Place::of(finding) == place)
+            .map(notice)
+            .collect();
         let alert = Alert::new("aws", &place, &notices);
         text += &format!(
             "\n{}{}\n{}\n",
@@ -39,7 +54,13 @@ pub fn run(output: &Output) -> Exit {
         );
     }
 
-    let change = Change::AuthMode { cluster: "staging".into(), mode: crate::core::model::AuthMode::Api };
+    let change = Change::AuthMode {
+        cluster: "staging".into(),
+        mode: crate::core::model::AuthMode::Api,
+    };
     let what_if = what_if::judge(&snapshot, &change, &config, now)?.render(Format::Text);
-    print(&format!("{text}\n{}{what_if}", heading("eks-role-auditor what-if auth-mode staging API")))
+    print(&format!(
+        "{text}\n{}{what_if}",
+        heading("eks-role-auditor what-if auth-mode staging API")
+    ))
 }

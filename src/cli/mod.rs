@@ -52,28 +52,69 @@ async fn dispatch(command: Command) -> Exit {
             finish(&report, &output)
         }
         Command::Snapshot { scope, .. } => {
-            let snapshot = scope.read(&scope.cluster, &Plan { stacks: Depth::All, ..Plan::default() }).await?;
+            let snapshot = scope
+                .read(
+                    &scope.cluster,
+                    &Plan {
+                        stacks: Depth::All,
+                        ..Plan::default()
+                    },
+                )
+                .await?;
             print(&report::json(&snapshot))?;
-            let gaps: usize = snapshot.accounts.iter().map(|account| Coverage::new(account).gaps.len()).sum();
+            let gaps: usize = snapshot
+                .accounts
+                .iter()
+                .map(|account| Coverage::new(account).gaps.len())
+                .sum();
             if gaps > 0 {
-                say("warning", "some reads failed; the snapshot records which, and `audit --snapshot` reports them");
+                say(
+                    "warning",
+                    "some reads failed; the snapshot records which, and `audit --snapshot` reports them",
+                );
             }
             Ok(if gaps > 0 { 3 } else { 0 })
         }
         Command::Check { files, output } => check(&files, &output),
-        Command::WhatIf { change, source, output } => what_if(change, &source, &output).await,
-        Command::Handle { event, login, output } => handle(&event, &login, &output).await,
-        Command::Grant { cluster, role_arn, login, format } => grant(&cluster, &role_arn, &login, format).await,
-        Command::Doctor { stack, list_grants: true, login, .. } => {
-            print(&doctor::list_grants(&login.open(None).await?.own, &stack).await?)
-        }
-        Command::Doctor { stack, send_test_alert, login, format, .. } => {
+        Command::WhatIf {
+            change,
+            source,
+            output,
+        } => what_if(change, &source, &output).await,
+        Command::Handle {
+            event,
+            login,
+            output,
+        } => handle(&event, &login, &output).await,
+        Command::Grant {
+            cluster,
+            role_arn,
+            login,
+            format,
+        } => grant(&cluster, &role_arn, &login, format).await,
+        Command::Doctor {
+            stack,
+            list_grants: true,
+            login,
+            ..
+        } => print(&doctor::list_grants(&login.open(None).await?.own, &stack).await?),
+        Command::Doctor {
+            stack,
+            send_test_alert,
+            login,
+            format,
+            ..
+        } => {
             let checks = doctor::examine(&login.open(None).await?, &stack, send_test_alert).await?;
             print(&doctor::render(&checks, format)).map(|_| doctor::exit_code(&checks))
         }
-        Command::Explain { rule: Some(id), format } => {
-            print(&report::explain(rules::find(&id).ok_or_else(|| rules::unknown(&id))?, format))
-        }
+        Command::Explain {
+            rule: Some(id),
+            format,
+        } => print(&report::explain(
+            rules::find(&id).ok_or_else(|| rules::unknown(&id))?,
+            format,
+        )),
         Command::Explain { rule: None, format } => print(&report::catalogue(format)),
         Command::Schema => print(&report::json(&Config::json_schema())),
         Command::Completions { shell } => {
@@ -95,7 +136,13 @@ fn print(text: &str) -> Exit {
 }
 
 fn say(level: &str, message: &str) {
-    let style = if level == "error" { anstyle::AnsiColor::Red } else { anstyle::AnsiColor::Yellow }.on_default().bold();
+    let style = if level == "error" {
+        anstyle::AnsiColor::Red
+    } else {
+        anstyle::AnsiColor::Yellow
+    }
+    .on_default()
+    .bold();
     let _ = writeln!(
         anstream::stderr(),
         "{style}{level}:{style:#} {}",
@@ -111,15 +158,28 @@ fn warn_of_idle_suppressions(config: &Config, report: &Report) {
     for suppression in &config.suppress {
         if suppression.has_expired(Timestamp::now()) {
             say("warning", &format!("{} has expired", suppression.name()));
-        } else if !report.suppressed.iter().any(|suppressed| suppression.matches(&suppressed.finding)) {
-            say("warning", &format!("{} matches nothing", suppression.name()));
+        } else if !report
+            .suppressed
+            .iter()
+            .any(|suppressed| suppression.matches(&suppressed.finding))
+        {
+            say(
+                "warning",
+                &format!("{} matches nothing", suppression.name()),
+            );
         }
     }
 }
 
 impl Login {
-    async fn open(&self, member_role: Option<String>) -> Result<Accounts, crate::io::aws::StartError> {
-        Connection::open(self.profile.as_deref(), self.region.as_deref()).await?.identify(member_role).await
+    async fn open(
+        &self,
+        member_role: Option<String>,
+    ) -> Result<Accounts, crate::io::aws::StartError> {
+        Connection::open(self.profile.as_deref(), self.region.as_deref())
+            .await?
+            .identify(member_role)
+            .await
     }
 }
 
@@ -129,14 +189,26 @@ fn check(files: &[PathBuf], output: &Output) -> Exit {
     for path in files.iter().filter(|path| seen.insert(*path)) {
         let input = files::read(path, manifest::MAX_FILE_BYTES)?;
         for (index, manifest) in manifest::find(&input)?.iter().enumerate() {
-            if manifest.map.data.get(MAP_ROLES).is_none_or(|rows| rows.trim().is_empty()) {
+            if manifest
+                .map
+                .data
+                .get(MAP_ROLES)
+                .is_none_or(|rows| rows.trim().is_empty())
+            {
                 say(
                     "warning",
-                    &format!("{}: aws-auth has no rows under `data.mapRoles`, so it maps no nodes", input.name),
+                    &format!(
+                        "{}: aws-auth has no rows under `data.mapRoles`, so it maps no nodes",
+                        input.name
+                    ),
                 );
             }
-            let mut found = rules::judge_manifest(&manifest.read()?, &format!("{}#{index}", input.name));
-            found.iter_mut().filter_map(|f| f.location.as_mut()).for_each(|at| manifest.relocate(at));
+            let mut found =
+                rules::judge_manifest(&manifest.read()?, &format!("{}#{index}", input.name));
+            found
+                .iter_mut()
+                .filter_map(|f| f.location.as_mut())
+                .for_each(|at| manifest.relocate(at));
             findings.extend(found);
             checked += 1;
         }
@@ -149,7 +221,13 @@ fn check(files: &[PathBuf], output: &Output) -> Exit {
 
 async fn what_if(change: ChangeArgs, source: &Source, output: &Output) -> Exit {
     let config = files::read_config(output.config.as_deref())?;
-    let (mut plan, mut clusters) = (Plan { stacks: Depth::InScope, ..Plan::default() }, source.scope.cluster.clone());
+    let (mut plan, mut clusters) = (
+        Plan {
+            stacks: Depth::InScope,
+            ..Plan::default()
+        },
+        source.scope.cluster.clone(),
+    );
     let judge = async |change: Change, clusters: &[String], plan: &Plan| {
         Ok::<_, Box<dyn std::error::Error>>(what_if::judge(
             &source.load(clusters, plan).await?,
@@ -179,8 +257,20 @@ async fn what_if(change: ChangeArgs, source: &Source, output: &Output) -> Exit {
             };
             manifest.read()?;
             // The whole account is read, because the new rows may name any role.
-            let mut report = judge(Change::AwsAuth { cluster, map: manifest.map.clone() }, &[], &plan).await?;
-            report.findings.iter_mut().filter_map(|f| f.location.as_mut()).for_each(|at| manifest.relocate(at));
+            let mut report = judge(
+                Change::AwsAuth {
+                    cluster,
+                    map: manifest.map.clone(),
+                },
+                &[],
+                &plan,
+            )
+            .await?;
+            report
+                .findings
+                .iter_mut()
+                .filter_map(|f| f.location.as_mut())
+                .for_each(|at| manifest.relocate(at));
             return finish(&report, output);
         }
         ChangeArgs::TerraformPlan { file } => {
@@ -191,11 +281,16 @@ async fn what_if(change: ChangeArgs, source: &Source, output: &Output) -> Exit {
             let (cluster, None) = (clusters.pop(), clusters.pop()) else {
                 return Err("terraform-plan takes one --cluster".into());
             };
-            Change::Terraform { plan: read, cluster }
+            Change::Terraform {
+                plan: read,
+                cluster,
+            }
         }
     };
-    let is_narrow =
-        change.is_global() && source.snapshot.is_none() && source.scope.region.is_empty() && !source.scope.all_regions;
+    let is_narrow = change.is_global()
+        && source.snapshot.is_none()
+        && source.scope.region.is_empty()
+        && !source.scope.all_regions;
     let report = judge(change, &clusters, &plan).await?;
     if is_narrow {
         say(
@@ -211,12 +306,25 @@ async fn handle(event: &Path, login: &Login, output: &Output) -> Exit {
     let settings = Settings::from_environment(output.config.clone())?;
     let is_unheard = settings.findings_topic.is_none() && settings.alerts_topic.is_none();
     let accounts = login.open(settings.member_role.clone()).await?;
-    let tally = Tally { seen: Some(Default::default()), ..Tally::default() };
-    match Monitor::new(settings, accounts).handle(payload, Duration::from_secs(900), &tally).await {
+    let tally = Tally {
+        seen: Some(Default::default()),
+        ..Tally::default()
+    };
+    match Monitor::new(settings, accounts)
+        .handle(payload, Duration::from_secs(900), &tally)
+        .await
+    {
         Ok(Answer::Report(report)) => finish(&report, output),
         Ok(Answer::Json(answer)) => {
-            let mut report = Report::new(tally.seen.unwrap_or_default().take(), &Config::default(), Timestamp::now());
-            report.extent = format!("the payload's scope in {}", count(tally.looks.get(), "look"));
+            let mut report = Report::new(
+                tally.seen.unwrap_or_default().take(),
+                &Config::default(),
+                Timestamp::now(),
+            );
+            report.extent = format!(
+                "the payload's scope in {}",
+                count(tally.looks.get(), "look")
+            );
             if tally.looks.get() == 0 && report.findings.is_empty() {
                 say(
                     "warning",
@@ -244,33 +352,80 @@ async fn handle(event: &Path, login: &Login, output: &Output) -> Exit {
 }
 
 async fn grant(cluster: &str, role_arn: &str, login: &Login, format: Format) -> Exit {
-    let name = Arn::role(role_arn).ok_or_else(|| format!("{} is not the ARN of an IAM role", code(role_arn)))?.name();
+    let name = Arn::role(role_arn)
+        .ok_or_else(|| format!("{} is not the ARN of an IAM role", code(role_arn)))?
+        .name();
     let session = login.open(None).await?.own;
-    let mut scope = Scope { roles: [name.to_owned()].into(), ..Scope::default() };
+    let mut scope = Scope {
+        roles: [name.to_owned()].into(),
+        ..Scope::default()
+    };
     scope.add_cluster(session.region(), cluster);
-    let account = collect::account(&session, Plan { scope, stacks: Depth::InScope, ..Plan::default() }).await;
+    let account = collect::account(
+        &session,
+        Plan {
+            scope,
+            stacks: Depth::InScope,
+            ..Plan::default()
+        },
+    )
+    .await;
     let coverage = Coverage::new(&account);
-    let Some(view) = coverage.cluster(session.region(), cluster).filter(|view| view.eks().is_some()) else {
-        let failure = coverage.gaps.iter().find(|gap| gap.cluster == Some(cluster)).map(|gap| gap.failure.to_string());
+    let Some(view) = coverage
+        .cluster(session.region(), cluster)
+        .filter(|view| view.eks().is_some())
+    else {
+        let failure = coverage
+            .gaps
+            .iter()
+            .find(|gap| gap.cluster == Some(cluster))
+            .map(|gap| gap.failure.to_string());
         return Err(failure
-            .unwrap_or_else(|| format!("there is no EKS cluster {} in {}", code(cluster), code(session.region())))
+            .unwrap_or_else(|| {
+                format!(
+                    "there is no EKS cluster {} in {}",
+                    code(cluster),
+                    code(session.region())
+                )
+            })
             .into());
     };
     // An access entry needs the role's path, which an ARN taken from STS or aws-auth lacks.
-    let role = account.own_role(role_arn).and_then(|name| account.iam.role(name));
+    let role = account
+        .own_role(role_arn)
+        .and_then(|name| account.iam.role(name));
     if role.is_some_and(Read::is_absent) {
-        say("warning", &format!("role {} does not exist yet", code(name)));
+        say(
+            "warning",
+            &format!("role {} does not exist yet", code(name)),
+        );
     }
     if account.own_role(role_arn).is_none() {
         let advice = "for a cluster in the role's account, use credentials of that account";
-        say("warning", &format!("these commands are for the cluster in account {}; {advice}", code(&account.id)));
+        say(
+            "warning",
+            &format!(
+                "these commands are for the cluster in account {}; {advice}",
+                code(&account.id)
+            ),
+        );
     }
     if view.eks().is_some_and(|eks| eks.mode == AuthMode::Api) {
-        say("warning", "the cluster is in `API` mode, in which the auditor needs no grant");
+        say(
+            "warning",
+            "the cluster is in `API` mode, in which the auditor needs no grant",
+        );
     }
-    let fix = view.grant(role.and_then(Read::found).map_or(role_arn, |role| &role.arn));
+    let fix = view.grant(
+        role.and_then(Read::found)
+            .map_or(role_arn, |role| &role.arn),
+    );
     print(&match format {
         Format::Json | Format::Sarif => report::json(&fix),
-        _ => format!("# {}\n{}\n", fix.summary.replace('`', ""), fix.commands.join("\n")),
+        _ => format!(
+            "# {}\n{}\n",
+            fix.summary.replace('`', ""),
+            fix.commands.join("\n")
+        ),
     })
 }

@@ -8,5 +8,9 @@ pub async fn each<T, F: Future>(
     at_once: usize,
     work: impl FnMut(T) -> F,
 ) -> Vec<F::Output> {
-    stream::iter(items).map(work).buffer_unordered(at_once).collect().await
+    stream::iter(items)
+        .map(work)
+        .buffer_unordered(at_once)
+        .collect()
+        .await
 }

@@ -79,12 +79,18 @@ struct RuleId(&'static str);
 impl<'de> Deserialize<'de> for RuleId {
     fn deserialize<D: Deserializer<'de>>(input: D) -> Result<Self, D::Error> {
         let id = String::deserialize(input)?;
-        rules::find(&id).map(|rule| Self(rule.id)).ok_or_else(|| Error::custom(rules::unknown(&id)))
+        rules::find(&id)
+            .map(|rule| Self(rule.id))
+            .ok_or_else(|| Error::custom(rules::unknown(&id)))
     }
 }
 
 fn version<'de, D: Deserializer<'de>>(input: D) -> Result<(), D::Error> {
-    if u32::deserialize(input)? == 1 { Ok(()) } else { Err(Error::custom("this release reads only version 1")) }
+    if u32::deserialize(input)? == 1 {
+        Ok(())
+    } else {
+        Err(Error::custom("this release reads only version 1"))
+    }
 }
 
 fn reason<'de, D: Deserializer<'de>>(input: D) -> Result<String, D::Error> {
@@ -99,7 +105,9 @@ fn date<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Date>, D::Error> {
         toml::Value::Datetime(time) => time.date.map(|date| date.to_string()),
         _ => None,
     };
-    text.and_then(|text| text.parse().ok()).map(Some).ok_or_else(|| Error::custom("expected a date such as 2027-03-01"))
+    text.and_then(|text| text.parse().ok())
+        .map(Some)
+        .ok_or_else(|| Error::custom("expected a date such as 2027-03-01"))
 }
 
 fn pattern<'de, D: Deserializer<'de>>(input: D) -> Result<Regex, D::Error> {
@@ -119,13 +127,16 @@ fn severities(generator: &mut schemars::SchemaGenerator) -> schemars::Schema {
 impl Config {
     pub fn parse(input: &TextFile) -> Result<Self, InputError> {
         toml::from_str(&input.text).map_err(|error| {
-            let line = crate::core::lines::Lines::new(&input.text).number(error.span().map_or(0, |span| span.start));
+            let line = crate::core::lines::Lines::new(&input.text)
+                .number(error.span().map_or(0, |span| span.start));
             input.error(format!("line {line}: {}", visible(error.message().trim())))
         })
     }
 
     pub fn json_schema() -> schemars::Schema {
-        schemars::generate::SchemaSettings::draft07().into_generator().into_root_schema_for::<Self>()
+        schemars::generate::SchemaSettings::draft07()
+            .into_generator()
+            .into_root_schema_for::<Self>()
     }
 
     pub fn severity_of(&self, finding: &Finding) -> Severity {
@@ -136,19 +147,27 @@ impl Config {
     }
 
     pub fn suppression_of(&self, finding: &Finding, now: Timestamp) -> Option<&Suppression> {
-        self.suppress.iter().find(|suppression| !suppression.has_expired(now) && suppression.matches(finding))
+        self.suppress
+            .iter()
+            .find(|suppression| !suppression.has_expired(now) && suppression.matches(finding))
     }
 }
 
 impl Suppression {
     pub fn has_expired(&self, now: Timestamp) -> bool {
-        self.until.is_some_and(|last| TimeZone::UTC.to_datetime(now).date() > last)
+        self.until
+            .is_some_and(|last| TimeZone::UTC.to_datetime(now).date() > last)
     }
 
     pub fn matches(&self, finding: &Finding) -> bool {
-        let fits = |glob: &Option<String>, value: &Option<String>, compile: fn(&str) -> WildMatch| {
-            glob.as_ref().is_none_or(|glob| value.as_ref().is_some_and(|value| compile(glob).matches(value)))
-        };
+        let fits =
+            |glob: &Option<String>, value: &Option<String>, compile: fn(&str) -> WildMatch| {
+                glob.as_ref().is_none_or(|glob| {
+                    value
+                        .as_ref()
+                        .is_some_and(|value| compile(glob).matches(value))
+                })
+            };
         self.rule.0 == finding.rule
             && fits(&self.account, &finding.account, WildMatch::new)
             && fits(&self.region, &finding.region, WildMatch::new)
@@ -158,6 +177,10 @@ impl Suppression {
     }
 
     pub fn name(&self) -> String {
-        format!("the suppression of `{}` ({})", self.rule.0, code(&self.reason))
+        format!(
+            "the suppression of `{}` ({})",
+            self.rule.0,
+            code(&self.reason)
+        )
     }
 }

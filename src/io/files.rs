@@ -12,8 +12,16 @@ const MAX_CONFIG_BYTES: u64 = 1 << 20;
 /// Reads a file, or standard input for `-`, and refuses one of more than `limit` bytes.
 pub fn read(path: &Path, limit: u64) -> Result<TextFile, InputError> {
     let is_stdin = path == Path::new("-");
-    let name = if is_stdin { "stdin".to_owned() } else { path.display().to_string() };
-    let result = if is_stdin { read_at_most(io::stdin(), limit) } else { read_file(path, limit) };
+    let name = if is_stdin {
+        "stdin".to_owned()
+    } else {
+        path.display().to_string()
+    };
+    let result = if is_stdin {
+        read_at_most(io::stdin(), limit)
+    } else {
+        read_file(path, limit)
+    };
     let bytes = result.map_err(|error| InputError::new(&name, error.to_string()))?;
     TextFile::decode(&name, &bytes)
 }
@@ -45,5 +53,8 @@ fn read_at_most(reader: impl Read, limit: u64) -> io::Result<Vec<u8>> {
 }
 
 fn too_large(limit: u64) -> io::Error {
-    io::Error::other(format!("it is larger than the limit of {} MiB", limit >> 20))
+    io::Error::other(format!(
+        "it is larger than the limit of {} MiB",
+        limit >> 20
+    ))
 }

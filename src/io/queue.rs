@@ -20,20 +20,38 @@ pub struct Queue {
 
 impl Queue {
     pub fn new(config: &aws_config::SdkConfig, url: &str) -> Self {
-        Self { client: Client::new(config), url: url.to_owned(), gate: Gate::new(16) }
+        Self {
+            client: Client::new(config),
+            url: url.to_owned(),
+            gate: Gate::new(16),
+        }
     }
 
     /// Sends the work one hop further. At the cap it is left to the next sweep.
     pub async fn send(&self, work: Work, delay: SignedDuration) -> Result<(), Failure> {
         if work.hops >= MOST_HOPS {
-            tracing::warn!(account = work.account, "the hop cap is reached; the next sweep takes over");
+            tracing::warn!(
+                account = work.account,
+                "the hop cap is reached; the next sweep takes over"
+            );
             return Ok(());
         }
-        let mut body = json!(Work { version: WORK_VERSION, hops: work.hops + 1, ..work });
+        let mut body = json!(Work {
+            version: WORK_VERSION,
+            hops: work.hops + 1,
+            ..work
+        });
         body["action"] = json!("work");
         let seconds = delay.as_secs_f64().ceil().clamp(0.0, MOST_DELAY_SECONDS) as i32;
-        let send =
-            self.client.send_message().queue_url(&self.url).message_body(body.to_string()).delay_seconds(seconds);
-        self.gate.call(Call::SendMessage, || send.send()).await.map(drop)
+        let send = self
+            .client
+            .send_message()
+            .queue_url(&self.url)
+            .message_body(body.to_string())
+            .delay_seconds(seconds);
+        self.gate
+            .call(Call::SendMessage, || send.send())
+            .await
+            .map(drop)
     }
 }

@@ -29,14 +29,26 @@ impl Topics {
     }
 
     pub fn audiences(&self) -> Vec<Audience> {
-        self.findings.iter().map(|_| Audience::Programs).chain(self.alerts.iter().map(|_| Audience::People)).collect()
+        self.findings
+            .iter()
+            .map(|_| Audience::Programs)
+            .chain(self.alerts.iter().map(|_| Audience::People))
+            .collect()
     }
 
     pub async fn send(&self, alert: &Alert) -> Result<(), Failure> {
-        let message = json!({"default": alert.email, "https": alert.notification().to_string()}).to_string();
-        let publish =
-            self.client.publish().set_topic_arn(self.alerts.clone()).subject(&alert.subject).message_structure("json");
-        self.gate.call(Call::Publish, || publish.message(message).send()).await.map(drop)
+        let message =
+            json!({"default": alert.email, "https": alert.notification().to_string()}).to_string();
+        let publish = self
+            .client
+            .publish()
+            .set_topic_arn(self.alerts.clone())
+            .subject(&alert.subject)
+            .message_structure("json");
+        self.gate
+            .call(Call::Publish, || publish.message(message).send())
+            .await
+            .map(drop)
     }
 }
 
@@ -56,14 +68,29 @@ impl Outlet for Topics {
             message["flapping"] = json!(true);
         }
         let severity = finding.severity.to_string();
-        let always = [("status", status), ("rule", &finding.rule), ("severity", &severity)];
-        let places = [("account", &finding.account), ("region", &finding.region), ("cluster", &finding.cluster)];
-        let attributes =
-            always.into_iter().chain(places.into_iter().filter_map(|(name, value)| Some((name, value.as_deref()?))));
+        let always = [
+            ("status", status),
+            ("rule", &finding.rule),
+            ("severity", &severity),
+        ];
+        let places = [
+            ("account", &finding.account),
+            ("region", &finding.region),
+            ("cluster", &finding.cluster),
+        ];
+        let attributes = always.into_iter().chain(
+            places
+                .into_iter()
+                .filter_map(|(name, value)| Some((name, value.as_deref()?))),
+        );
         let attributes = attributes.filter_map(|(name, value)| {
             Some((
                 name.to_owned(),
-                MessageAttributeValue::builder().data_type("String").string_value(value).build().ok()?,
+                MessageAttributeValue::builder()
+                    .data_type("String")
+                    .string_value(value)
+                    .build()
+                    .ok()?,
             ))
         });
         let publish = self
@@ -71,12 +98,23 @@ impl Outlet for Topics {
             .publish()
             .set_topic_arn(self.findings.clone())
             .set_message_attributes(Some(attributes.collect()));
-        self.gate.call(Call::Publish, || publish.message(message.to_string()).send()).await?;
-        tracing::info!(status, rule = finding.rule, finding = finding.id, cluster = finding.cluster, "published");
+        self.gate
+            .call(Call::Publish, || {
+                publish.message(message.to_string()).send()
+            })
+            .await?;
+        tracing::info!(
+            status,
+            rule = finding.rule,
+            finding = finding.id,
+            cluster = finding.cluster,
+            "published"
+        );
         Ok(())
     }
 
     async fn alert(&self, place: &Place, notices: &[Notice]) -> Result<(), Failure> {
-        self.send(&Alert::new(&self.partition, place, notices)).await
+        self.send(&Alert::new(&self.partition, place, notices))
+            .await
     }
 }

@@ -39,17 +39,30 @@ impl Identity<'_> {
 impl ClusterView<'_> {
     /// The role's access entry if the mode reads entries and there is one, and otherwise what aws-auth makes of it.
     pub fn identity(&self, role_arn: &str) -> Identity<'_> {
-        let (Some(cluster), Some(role)) = (self.eks(), Arn::role(role_arn)) else { return Identity::Unknown };
-        let nothing = match cluster.entries.found().is_some_and(|entries| entries.contains_key(ANY_PRINCIPAL)) {
+        let (Some(cluster), Some(role)) = (self.eks(), Arn::role(role_arn)) else {
+            return Identity::Unknown;
+        };
+        let nothing = match cluster
+            .entries
+            .found()
+            .is_some_and(|entries| entries.contains_key(ANY_PRINCIPAL))
+        {
             true => Identity::Unknown,
             false => Identity::None,
         };
         if cluster.mode.reads_entries() {
-            let Some(entries) = cluster.entries.found() else { return Identity::Unknown };
-            let same = |arn: Arn| arn.account == role.account && arn.name().eq_ignore_ascii_case(role.name());
+            let Some(entries) = cluster.entries.found() else {
+                return Identity::Unknown;
+            };
+            let same = |arn: Arn| {
+                arn.account == role.account && arn.name().eq_ignore_ascii_case(role.name())
+            };
             // A role that was made again under another path can have two entries; its own comes first.
-            let other_path =
-                || entries.iter().find(|(arn, entry)| !entry.is_absent() && Arn::role(arn).is_some_and(same));
+            let other_path = || {
+                entries
+                    .iter()
+                    .find(|(arn, entry)| !entry.is_absent() && Arn::role(arn).is_some_and(same))
+            };
             match entries.get_key_value(role_arn).or_else(other_path) {
                 Some((arn, Read::Found(entry))) => return Identity::Entry(entry, arn),
                 Some((_, Read::Unreadable(_))) => return Identity::Unknown,
@@ -57,7 +70,9 @@ impl ClusterView<'_> {
                 _ => {}
             }
         }
-        let Some(aws_auth) = &self.aws_auth else { return Identity::Unknown };
+        let Some(aws_auth) = &self.aws_auth else {
+            return Identity::Unknown;
+        };
         match aws_auth.winner(&role.without_path()) {
             Some(row) => Identity::Row(row),
             None if aws_auth.admits_account_of(role_arn) => Identity::WholeAccount,
@@ -123,11 +138,18 @@ impl Need {
 
     /// Whether a username becomes `system:node:` and the node's own name. Templates are matched exactly.
     pub fn accepts_username(self, username: &str) -> bool {
-        let Some(name) = username.strip_prefix("system:node:") else { return false };
+        let Some(name) = username.strip_prefix("system:node:") else {
+            return false;
+        };
         let on_ec2 = matches!(self, Self::Linux | Self::Windows);
         // With resource-based host names, an EC2 node is called after its instance id and the VPC's domain.
-        let is_domain = |rest: &str| rest.starts_with('.') && rest.ends_with(".internal") && !rest.contains(['{', ' ']);
-        match name.strip_prefix("{{SessionName}}").or(name.strip_prefix("{{SessionNameRaw}}")) {
+        let is_domain = |rest: &str| {
+            rest.starts_with('.') && rest.ends_with(".internal") && !rest.contains(['{', ' '])
+        };
+        match name
+            .strip_prefix("{{SessionName}}")
+            .or(name.strip_prefix("{{SessionNameRaw}}"))
+        {
             Some(rest) => rest.is_empty() || on_ec2 && is_domain(rest),
             None => on_ec2 && name == "{{EC2PrivateDNSName}}",
         }
@@ -139,8 +161,14 @@ impl Need {
 
     /// The aws-auth row for a role with this need.
     pub fn mapping(self, role_arn: &str) -> Mapping {
-        let groups = ["system:bootstrappers", NODES_GROUP].into_iter().chain(self.extra_group());
+        let groups = ["system:bootstrappers", NODES_GROUP]
+            .into_iter()
+            .chain(self.extra_group());
         let arn = Arn::role(role_arn).map_or_else(|| role_arn.to_owned(), |arn| arn.without_path());
-        Mapping { arn, username: self.username().to_owned(), groups: groups.map(str::to_owned).collect() }
+        Mapping {
+            arn,
+            username: self.username().to_owned(),
+            groups: groups.map(str::to_owned).collect(),
+        }
     }
 }

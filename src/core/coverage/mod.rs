@@ -12,8 +12,8 @@ pub use sources::{Binding, Member, Source, count_instances, is_eks_generated};
 
 use crate::core::aws_auth::AwsAuth;
 use crate::core::model::{
-    Account, Cluster, ConfigMap, Finding, Instance, Owner, Read, Region, Resource, ResourceKind, Role, Service,
-    Severity, SourceKind,
+    Account, Cluster, ConfigMap, Finding, Instance, Owner, Read, Region, Resource, ResourceKind,
+    Role, Service, Severity, SourceKind,
 };
 
 pub struct Coverage<'a> {
@@ -54,75 +54,148 @@ pub struct NodeRole<'v, 'a> {
 
 impl NodeRole<'_, '_> {
     pub fn serves_ec2_and_fargate(&self) -> bool {
-        let serves =
-            |service| self.sources.iter().any(|source| source.is_surely_nodes() && source.service() == service);
+        let serves = |service| {
+            self.sources
+                .iter()
+                .any(|source| source.is_surely_nodes() && source.service() == service)
+        };
         serves(Service::Ec2) && serves(Service::Fargate)
     }
 }
 
 impl<'a> Coverage<'a> {
     pub fn new(account: &'a Account) -> Self {
-        let clusters: Vec<_> = account.regions.iter().flat_map(|region| sources::find(account, region)).collect();
+        let clusters: Vec<_> = account
+            .regions
+            .iter()
+            .flat_map(|region| sources::find(account, region))
+            .collect();
         let mut users = BTreeMap::<String, BTreeSet<usize>>::new();
         for (index, cluster) in clusters.iter().enumerate() {
-            for role in cluster.sources.iter().filter_map(|source| source.binding.role()) {
-                users.entry(role.to_ascii_lowercase()).or_default().insert(index);
+            for role in cluster
+                .sources
+                .iter()
+                .filter_map(|source| source.binding.role())
+            {
+                users
+                    .entry(role.to_ascii_lowercase())
+                    .or_default()
+                    .insert(index);
             }
         }
-        Self { gaps: gaps::find(account, &clusters), account, clusters, users }
+        Self {
+            gaps: gaps::find(account, &clusters),
+            account,
+            clusters,
+            users,
+        }
     }
 
     pub fn cluster(&self, region: &str, name: &str) -> Option<&ClusterView<'a>> {
-        self.clusters.iter().find(|cluster| cluster.region.name == region && cluster.name == name)
+        self.clusters
+            .iter()
+            .find(|cluster| cluster.region.name == region && cluster.name == name)
     }
 
     /// The sources in scope that run under this role, with their clusters.
-    pub fn users_of<'v>(&'v self, role: &'v str) -> impl Iterator<Item = (&'v ClusterView<'a>, &'v Source<'a>)> {
-        let clusters =
-            self.users.get(&role.to_ascii_lowercase()).into_iter().flatten().filter_map(|&at| self.clusters.get(at));
-        clusters
-            .flat_map(move |cluster| cluster.sources.iter().filter(move |s| s.uses(role)).map(move |s| (cluster, s)))
+    pub fn users_of<'v>(
+        &'v self,
+        role: &'v str,
+    ) -> impl Iterator<Item = (&'v ClusterView<'a>, &'v Source<'a>)> {
+        let clusters = self
+            .users
+            .get(&role.to_ascii_lowercase())
+            .into_iter()
+            .flatten()
+            .filter_map(|&at| self.clusters.get(at));
+        clusters.flat_map(move |cluster| {
+            cluster
+                .sources
+                .iter()
+                .filter(move |s| s.uses(role))
+                .map(move |s| (cluster, s))
+        })
     }
 
     /// Whether the role runs nodes, here or elsewhere.
     pub fn runs_nodes(&self, name: &str) -> bool {
-        self.users_of(name).any(|(_, source)| source.is_surely_nodes())
-            || self.account.known_node_roles.contains(&name.to_ascii_lowercase())
+        self.users_of(name)
+            .any(|(_, source)| source.is_surely_nodes())
+            || self
+                .account
+                .known_node_roles
+                .contains(&name.to_ascii_lowercase())
     }
 
     /// The roles whose names this look judges.
     pub fn named_roles(&self) -> impl Iterator<Item = &'a Role> {
-        let in_scope =
-            |role: &&Role| self.account.scope.has_name(&role.name) || self.users_of(&role.name).next().is_some();
-        self.account.iam.roles.values().filter_map(Read::found).filter(|role| !role.is_named_by_aws()).filter(in_scope)
+        let in_scope = |role: &&Role| {
+            self.account.scope.has_name(&role.name) || self.users_of(&role.name).next().is_some()
+        };
+        self.account
+            .iam
+            .roles
+            .values()
+            .filter_map(Read::found)
+            .filter(|role| !role.is_named_by_aws())
+            .filter(in_scope)
     }
 }
 
 impl<'a> ClusterView<'a> {
     fn new(account: &'a Account, region: &'a Region, name: &'a str, kind: ClusterKind<'a>) -> Self {
-        let mut view = Self { account, region, name, kind, aws_auth: None, sources: Vec::new() };
-        view.aws_auth =
-            match view.eks().filter(|cluster| cluster.mode.reads_aws_auth()).and_then(|c| c.aws_auth.as_ref()) {
-                Some(Read::Found(map)) => Some(AwsAuth::parse(map)),
-                Some(Read::Absent) => Some(AwsAuth::parse(&ConfigMap::default())),
-                _ => None,
-            };
+        let mut view = Self {
+            account,
+            region,
+            name,
+            kind,
+            aws_auth: None,
+            sources: Vec::new(),
+        };
+        view.aws_auth = match view
+            .eks()
+            .filter(|cluster| cluster.mode.reads_aws_auth())
+            .and_then(|c| c.aws_auth.as_ref())
+        {
+            Some(Read::Found(map)) => Some(AwsAuth::parse(map)),
+            Some(Read::Absent) => Some(AwsAuth::parse(&ConfigMap::default())),
+            _ => None,
+        };
         view
     }
 
     pub fn eks(&self) -> Option<&'a Cluster> {
-        if let ClusterKind::Eks(cluster) = self.kind { Some(cluster) } else { None }
+        if let ClusterKind::Eks(cluster) = self.kind {
+            Some(cluster)
+        } else {
+            None
+        }
     }
 
     /// Every role that the sources name, whether or not it exists.
     pub fn all_node_roles(&self) -> Vec<NodeRole<'_, 'a>> {
         let mut roles = BTreeMap::new();
         for source in &self.sources {
-            let (Binding::Role(arn), Some(name)) = (source.binding, source.binding.role()) else { continue };
-            let details = self.account.own_role(arn).and_then(|name| self.account.iam.found_role(name));
-            let (name, arn) = details.map_or((name, arn), |role| (role.name.as_str(), role.arn.as_str()));
-            let new = || NodeRole { name, arn, details, sources: Vec::new() };
-            roles.entry(name.to_ascii_lowercase()).or_insert_with(new).sources.push(source);
+            let (Binding::Role(arn), Some(name)) = (source.binding, source.binding.role()) else {
+                continue;
+            };
+            let details = self
+                .account
+                .own_role(arn)
+                .and_then(|name| self.account.iam.found_role(name));
+            let (name, arn) =
+                details.map_or((name, arn), |role| (role.name.as_str(), role.arn.as_str()));
+            let new = || NodeRole {
+                name,
+                arn,
+                details,
+                sources: Vec::new(),
+            };
+            roles
+                .entry(name.to_ascii_lowercase())
+                .or_insert_with(new)
+                .sources
+                .push(source);
         }
         roles.into_values().collect()
     }
@@ -136,26 +209,33 @@ impl<'a> ClusterView<'a> {
 
     /// Whether the ARN names a role of this account that does not exist.
     pub fn lacks(&self, arn: &str) -> bool {
-        self.account.own_role(arn).is_some_and(|name| self.account.iam.lacks_role(name))
+        self.account
+            .own_role(arn)
+            .is_some_and(|name| self.account.iam.lacks_role(name))
     }
 
     /// The sources that run under the role with this ARN.
     pub fn sources_of(&self, arn: &str) -> Vec<&Source<'a>> {
         let role = self.account.own_role(arn);
-        self.sources.iter().filter(|source| role.is_some_and(|role| source.uses(role))).collect()
+        self.sources
+            .iter()
+            .filter(|source| role.is_some_and(|role| source.uses(role)))
+            .collect()
     }
 
     /// Whether deleting the stack resource ends the source.
     pub fn is_made_by(&self, source: &Source, resource: &Resource) -> bool {
         let id = resource.physical_id.as_str();
-        let in_group = |instance: &Instance| matches!(&instance.owner, Owner::Group(group) if group == id);
+        let in_group =
+            |instance: &Instance| matches!(&instance.owner, Owner::Group(group) if group == id);
         match (resource.kind, source.kind) {
             (ResourceKind::Cluster, _) => id == self.name,
             (ResourceKind::Nodegroup, SourceKind::ManagedNodeGroup)
-            | (ResourceKind::FargateProfile, SourceKind::FargateProfile) => resource.is_workers(self.name, source.name),
-            (ResourceKind::Group, SourceKind::SelfManagedGroup) | (ResourceKind::Instance, SourceKind::Instance) => {
-                id == source.name
+            | (ResourceKind::FargateProfile, SourceKind::FargateProfile) => {
+                resource.is_workers(self.name, source.name)
             }
+            (ResourceKind::Group, SourceKind::SelfManagedGroup)
+            | (ResourceKind::Instance, SourceKind::Instance) => id == source.name,
             (ResourceKind::Group, SourceKind::Instance) => source.instances().any(in_group),
             _ => false,
         }
@@ -169,7 +249,11 @@ impl<'a> ClusterView<'a> {
 impl Finding {
     /// Lists the sources, and lowers the severity to the most that any of them can suffer.
     pub fn affecting(mut self, sources: &[&Source]) -> Self {
-        let ceiling = sources.iter().map(|source| source.ceiling()).max().unwrap_or(Severity::Critical);
+        let ceiling = sources
+            .iter()
+            .map(|source| source.ceiling())
+            .max()
+            .unwrap_or(Severity::Critical);
         self.severity = self.severity.min(ceiling);
         self.listing(sources)
     }
@@ -177,12 +261,18 @@ impl Finding {
     /// Lists the sources, and leaves the severity alone.
     pub fn listing(mut self, sources: &[&Source]) -> Self {
         self.affected = sources.iter().map(|source| source.affected()).collect();
-        self.affected.sort_by(|a, b| (a.kind, &a.name).cmp(&(b.kind, &b.name)));
-        self.affected.dedup_by(|a, b| (a.kind, &a.name) == (b.kind, &b.name));
+        self.affected
+            .sort_by(|a, b| (a.kind, &a.name).cmp(&(b.kind, &b.name)));
+        self.affected
+            .dedup_by(|a, b| (a.kind, &a.name) == (b.kind, &b.name));
         self
     }
 
     pub fn in_cluster(self, cluster: &ClusterView) -> Self {
-        Self { region: Some(cluster.region.name.clone()), cluster: Some(cluster.name.to_owned()), ..self }
+        Self {
+            region: Some(cluster.region.name.clone()),
+            cluster: Some(cluster.name.to_owned()),
+            ..self
+        }
     }
 }

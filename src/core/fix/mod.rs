@@ -22,7 +22,12 @@ impl Aws {
 
     pub fn arg(self, flag: &str, value: &str) -> Self {
         // The CLI would take a value that starts with a hyphen for the next flag.
-        Self(format!("{} --{flag}{}{}", self.0, if value.starts_with('-') { "=" } else { " " }, shell(value)))
+        Self(format!(
+            "{} --{flag}{}{}",
+            self.0,
+            if value.starts_with('-') { "=" } else { " " },
+            shell(value)
+        ))
     }
 
     /// Appends text that is already fit for the shell.

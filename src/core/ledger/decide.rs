@@ -49,29 +49,52 @@ pub(super) struct Decision {
     pub again: Option<Timestamp>,
 }
 
-pub(super) fn decide(head: &Head, stored: Vec<Entry>, look: &Look, policy: &Policy, now: Timestamp) -> Decision {
-    let mut all: BTreeMap<String, (Option<Entry>, Option<&Finding>)> =
-        stored.into_iter().map(|entry| (entry.finding.id.clone(), (Some(entry), None))).collect();
+pub(super) fn decide(
+    head: &Head,
+    stored: Vec<Entry>,
+    look: &Look,
+    policy: &Policy,
+    now: Timestamp,
+) -> Decision {
+    let mut all: BTreeMap<String, (Option<Entry>, Option<&Finding>)> = stored
+        .into_iter()
+        .map(|entry| (entry.finding.id.clone(), (Some(entry), None)))
+        .collect();
     for finding in look.seen {
         all.entry(finding.id.clone()).or_default().1 = Some(finding);
     }
-    let mut decision = Decision { entries: Vec::new(), looked: head.looked.clone(), again: None };
+    let mut decision = Decision {
+        entries: Vec::new(),
+        looked: head.looked.clone(),
+        again: None,
+    };
     for (before, seen) in all.into_values() {
         let mut entry = before.clone().unwrap_or_default();
-        let region = seen.unwrap_or(&entry.finding).region.clone().unwrap_or_default();
-        let newest = head.looked.get(&region).copied().unwrap_or_default().max(entry.looked);
+        let region = seen
+            .unwrap_or(&entry.finding)
+            .region
+            .clone()
+            .unwrap_or_default();
+        let newest = head
+            .looked
+            .get(&region)
+            .copied()
+            .unwrap_or_default()
+            .max(entry.looked);
         // What an event alone shows, no later look contradicts.
-        let from_event =
-            seen.and_then(|finding| rules::find(&finding.rule)).is_some_and(|rule| rule.is_from_event_alone());
+        let from_event = seen
+            .and_then(|finding| rules::find(&finding.rule))
+            .is_some_and(|rule| rule.is_from_event_alone());
         if look.started >= newest || from_event {
             let step = Step { look, policy, now };
             // A source that is gone can keep a finding open, and cannot start one.
 
-            let (spoke, due) = match seen.filter(|finding| entry.is_live() || !finding.only_lingers()) {
-                Some(finding) => (true, step.saw(&mut entry, finding)),
-                None if before.is_none() => continue,
-                None => step.missed(&mut entry),
-            };
+            let (spoke, due) =
+                match seen.filter(|finding| entry.is_live() || !finding.only_lingers()) {
+                    Some(finding) => (true, step.saw(&mut entry, finding)),
+                    None if before.is_none() => continue,
+                    None => step.missed(&mut entry),
+                };
             if spoke && !look.whole.contains(&region) {
                 entry.looked = entry.looked.max(look.started);
             }
@@ -108,13 +131,20 @@ impl Step<'_> {
     /// The wait runs from now, since the look's data may be old.
     fn disagree(&self, entry: &mut Entry, wait: SignedDuration) -> Timestamp {
         let is_first = entry.pending.is_none();
-        let pending = entry.pending.get_or_insert(Pending { since: self.now, cause: None });
+        let pending = entry.pending.get_or_insert(Pending {
+            since: self.now,
+            cause: None,
+        });
         if let Some(cause) = self.look.cause
             && (is_first || cause.explains_better(pending.cause.as_ref(), pending.since))
         {
             pending.cause = Some(cause.clone());
         }
-        if wait.is_zero() { self.look.started } else { pending.since + wait }
+        if wait.is_zero() {
+            self.look.started
+        } else {
+            pending.since + wait
+        }
     }
 
     /// Notes an opening or a rise in severity.
@@ -126,7 +156,10 @@ impl Step<'_> {
 
     /// Gives the time at which to look again, if any.
     fn saw(&self, entry: &mut Entry, finding: &Finding) -> Option<Timestamp> {
-        if entry.open && entry.is_from_event_alone() && entry.opens.last().is_some_and(|&at| at + DAY < self.now) {
+        if entry.open
+            && entry.is_from_event_alone()
+            && entry.opens.last().is_some_and(|&at| at + DAY < self.now)
+        {
             *entry = Entry::default();
         }
         if entry.open {
@@ -134,17 +167,27 @@ impl Step<'_> {
             return None;
         }
         let settle = self.settle(finding);
-        let oldest_source =
-            finding.affected.iter().map(|source| source.created).min().flatten().filter(|_| !settle.is_zero());
+        let oldest_source = finding
+            .affected
+            .iter()
+            .map(|source| source.created)
+            .min()
+            .flatten()
+            .filter(|_| !settle.is_zero());
         let grown_up = oldest_source.map(|created| created.min(self.look.started) + settle * 10);
-        let due = self.disagree(entry, settle).max(grown_up.unwrap_or_default());
+        let due = self
+            .disagree(entry, settle)
+            .max(grown_up.unwrap_or_default());
         if self.look.started < due {
             if entry.finding.id.is_empty() {
                 entry.finding = stored(finding, None);
             }
             return Some(due);
         }
-        entry.finding = stored(finding, entry.pending.take().and_then(|pending| pending.cause));
+        entry.finding = stored(
+            finding,
+            entry.pending.take().and_then(|pending| pending.cause),
+        );
         self.flare(entry);
         (entry.open, entry.reason) = (true, None);
         (entry.revision, entry.sources) = (entry.revision + 1, source_digests(finding).collect());
@@ -155,10 +198,14 @@ impl Step<'_> {
         entry.pending = None;
         // A look that saw only part can raise the alarm and cannot lower it.
         let (was, is) = (entry.finding.severity, finding.severity);
-        let spread =
-            finding.cluster.is_some() && source_digests(finding).any(|source| !entry.sources.contains(&source));
+        let spread = finding.cluster.is_some()
+            && source_digests(finding).any(|source| !entry.sources.contains(&source));
         entry.flapping &= entry.opens.last().is_some_and(|&at| at + HOUR > self.now) || is >= was;
-        if is > was || (is < was || spread) && !entry.flapping && self.look.witness.is_sure_of(&entry.finding) {
+        if is > was
+            || (is < was || spread)
+                && !entry.flapping
+                && self.look.witness.is_sure_of(&entry.finding)
+        {
             if is > was {
                 self.flare(entry);
             }
@@ -166,7 +213,10 @@ impl Step<'_> {
                 entry.sources.clear();
             }
             entry.sources.extend(source_digests(finding));
-            (entry.finding, entry.revision) = (stored(finding, self.look.cause.cloned()), entry.revision + 1);
+            (entry.finding, entry.revision) = (
+                stored(finding, self.look.cause.cloned()),
+                entry.revision + 1,
+            );
         } else if is == Severity::Critical
             && matches!(entry.people, Told::Open(_))
             && entry.people_told_at + DAY <= self.now
@@ -179,9 +229,18 @@ impl Step<'_> {
     fn missed(&self, entry: &mut Entry) -> (bool, Option<Timestamp>) {
         let witness = self.look.witness;
         if !entry.open {
-            return (entry.pending.take_if(|_| witness.doubts(&entry.finding)).is_some(), None);
+            return (
+                entry
+                    .pending
+                    .take_if(|_| witness.doubts(&entry.finding))
+                    .is_some(),
+                None,
+            );
         }
-        let Some(reason) = witness.ending(&entry.finding).filter(|_| !entry.is_from_event_alone()) else {
+        let Some(reason) = witness
+            .ending(&entry.finding)
+            .filter(|_| !entry.is_from_event_alone())
+        else {
             return (false, None);
         };
         let wait = match reason {
@@ -202,15 +261,24 @@ impl Step<'_> {
 }
 
 fn source_digests(finding: &Finding) -> impl Iterator<Item = String> {
-    finding.affected.iter().take(MOST_AFFECTED).map(|source| digest(&[&source.kind.to_string(), &source.name]))
+    finding
+        .affected
+        .iter()
+        .take(MOST_AFFECTED)
+        .map(|source| digest(&[&source.kind.to_string(), &source.name]))
 }
 
 /// The finding, cut so that it fits a DynamoDB item and an SNS message. Commands go whole or not at all.
 fn stored(finding: &Finding, cause: Option<Cause>) -> Finding {
-    let mut finding = Finding { cause, ..finding.clone() };
+    let mut finding = Finding {
+        cause,
+        ..finding.clone()
+    };
     if finding.affected.len() > MOST_AFFECTED {
         let more = finding.affected.split_off(MOST_AFFECTED).len();
-        finding.evidence.push(format!("{more} more sources are affected; `eks-role-auditor audit` lists them all"));
+        finding.evidence.push(format!(
+            "{more} more sources are affected; `eks-role-auditor audit` lists them all"
+        ));
     }
     if finding.fix.commands.iter().map(String::len).sum::<usize>() > MOST_COMMAND_BYTES {
         finding.fix.commands.clear();

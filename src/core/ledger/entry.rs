@@ -94,11 +94,19 @@ pub struct Entry {
 
 impl Entry {
     fn told(&self, audience: Audience) -> Told {
-        if audience == Audience::People { self.people } else { self.programs }
+        if audience == Audience::People {
+            self.people
+        } else {
+            self.programs
+        }
     }
 
     fn set_told(&mut self, audience: Audience, told: Told) {
-        *(if audience == Audience::People { &mut self.people } else { &mut self.programs }) = told;
+        *(if audience == Audience::People {
+            &mut self.people
+        } else {
+            &mut self.programs
+        }) = told;
     }
 
     fn statuses(&self, audience: Audience, policy: &Policy) -> Vec<Status> {
@@ -106,7 +114,11 @@ impl Entry {
         let for_people = audience == Audience::People;
         match (self.open, self.told(audience)) {
             _ if !policy.audiences.contains(&audience) => vec![],
-            (true, Told::Nothing) if for_people && self.finding.severity < policy.alert_threshold => vec![],
+            (true, Told::Nothing)
+                if for_people && self.finding.severity < policy.alert_threshold =>
+            {
+                vec![]
+            }
             (true, Told::Nothing | Told::Opening | Told::Closing) => vec![Status::Opened],
             (true, Told::Open(revision)) if revision != self.revision => vec![Status::Changed],
             (true, Told::Open(_)) if for_people && self.remind => vec![Status::Reminder],
@@ -118,16 +130,29 @@ impl Entry {
     }
 
     pub(super) fn notices(&self, audience: Audience, policy: &Policy) -> Vec<Notice> {
-        let notice = |status| Notice { status, finding: self.finding.clone(), flapping: self.flapping && self.open };
-        self.statuses(audience, policy).into_iter().map(notice).collect()
+        let notice = |status| Notice {
+            status,
+            finding: self.finding.clone(),
+            flapping: self.flapping && self.open,
+        };
+        self.statuses(audience, policy)
+            .into_iter()
+            .map(notice)
+            .collect()
     }
 
     pub(super) fn owes(&self, policy: &Policy) -> bool {
-        policy.audiences.iter().any(|&audience| !self.statuses(audience, policy).is_empty())
+        policy
+            .audiences
+            .iter()
+            .any(|&audience| !self.statuses(audience, policy).is_empty())
     }
 
     pub(super) fn is_unannounced(&self, policy: &Policy) -> bool {
-        policy.audiences.iter().any(|&audience| self.statuses(audience, policy) == [Status::Opened])
+        policy
+            .audiences
+            .iter()
+            .any(|&audience| self.statuses(audience, policy) == [Status::Opened])
     }
 
     pub(super) fn is_live(&self) -> bool {
@@ -150,7 +175,14 @@ impl Entry {
         if self.statuses(audience, policy).is_empty() {
             return false;
         }
-        self.set_told(audience, if self.open { Told::Open(self.revision) } else { Told::Nothing });
+        self.set_told(
+            audience,
+            if self.open {
+                Told::Open(self.revision)
+            } else {
+                Told::Nothing
+            },
+        );
         if audience == Audience::People {
             (self.people_told_at, self.remind) = (now, false);
         }
@@ -163,7 +195,9 @@ impl Entry {
 
     /// Whether it may be forgotten once its history has stopped mattering.
     pub fn is_spent(&self) -> bool {
-        let nothing_owed = [self.programs, self.people].iter().all(|told| *told == Told::Nothing);
+        let nothing_owed = [self.programs, self.people]
+            .iter()
+            .all(|told| *told == Told::Nothing);
         self.is_from_event_alone() || !self.is_live() && nothing_owed
     }
 }

@@ -67,7 +67,12 @@ impl Use<'_> {
 
 impl Known {
     pub fn new(account: &str, region: &str, cluster: &str) -> Self {
-        Self { account: account.to_owned(), region: region.to_owned(), cluster: cluster.to_owned(), ..Self::default() }
+        Self {
+            account: account.to_owned(),
+            region: region.to_owned(),
+            cluster: cluster.to_owned(),
+            ..Self::default()
+        }
     }
 
     pub fn is_cluster(&self) -> bool {
@@ -83,8 +88,14 @@ impl Known {
         if self.uses_everything {
             self.uses.clear();
         }
-        self.node_roles = std::mem::take(&mut self.node_roles).into_iter().take(MOST_NODE_ROLES).collect();
+        self.node_roles = std::mem::take(&mut self.node_roles)
+            .into_iter()
+            .take(MOST_NODE_ROLES)
+            .collect();
         self.karpenter.truncate(MOST_KARPENTER);
-        self.stacks = std::mem::take(&mut self.stacks).into_iter().take(MOST_STACKS).collect();
+        self.stacks = std::mem::take(&mut self.stacks)
+            .into_iter()
+            .take(MOST_STACKS)
+            .collect();
     }
 }

@@ -102,27 +102,59 @@ pub async fn record(
         return Err(Error::Busy);
     }
     let decision = decide::decide(&stored, entries, look, policy, now);
-    let (to_write, again) =
-        (decision.entries.iter().filter(|(entry, changed)| *changed || entry.owes(policy)), decision.again);
+    let (to_write, again) = (
+        decision
+            .entries
+            .iter()
+            .filter(|(entry, changed)| *changed || entry.owes(policy)),
+        decision.again,
+    );
     let to_write: Vec<Entry> = to_write.map(|(entry, _)| entry.clone()).collect();
     let troubled = decision.entries.iter().any(|(entry, _)| entry.is_live());
-    let opened = to_write.iter().filter(|entry| entry.is_unannounced(policy)).count();
+    let opened = to_write
+        .iter()
+        .filter(|entry| entry.is_unannounced(policy))
+        .count();
 
     let claimed_until = (!to_write.is_empty()).then(|| now + LEASE);
-    let head = Head { revision: stored.revision + 1, claimed_until, looked: decision.looked };
-    if (claimed_until.is_some() || head.looked != stored.looked) && !store.advance(place, &head).await? {
+    let head = Head {
+        revision: stored.revision + 1,
+        claimed_until,
+        looked: decision.looked,
+    };
+    if (claimed_until.is_some() || head.looked != stored.looked)
+        && !store.advance(place, &head).await?
+    {
         return Err(Error::Busy);
     }
     if claimed_until.is_some() {
-        let announced = match select(pin!(announce(store, outlet, place, to_write, policy, now)), pin!(give_up)).await {
+        let announced = match select(
+            pin!(announce(store, outlet, place, to_write, policy, now)),
+            pin!(give_up),
+        )
+        .await
+        {
             Either::Left((result, _)) => result.map_err(Error::from),
             Either::Right(_) => Err(Error::OutOfTime),
         };
-        let freed = store.advance(place, &Head { revision: head.revision + 1, claimed_until: None, ..head }).await;
+        let freed = store
+            .advance(
+                place,
+                &Head {
+                    revision: head.revision + 1,
+                    claimed_until: None,
+                    ..head
+                },
+            )
+            .await;
         announced?;
         freed?;
     }
-    Ok(Outcome { again, troubled, opened })
+    Ok(Outcome {
+        again,
+        troubled,
+        opened,
+    })
 }
 
 /// One topic's failure does not keep the news from the other.
@@ -135,10 +167,20 @@ async fn announce(
     now: Timestamp,
 ) -> Result<(), Failure> {
     entries.iter_mut().for_each(|entry| entry.intend(policy));
-    each(&entries, AT_ONCE, |entry| store.put(place, entry)).await.into_iter().collect::<Result<(), _>>()?;
+    each(&entries, AT_ONCE, |entry| store.put(place, entry))
+        .await
+        .into_iter()
+        .collect::<Result<(), _>>()?;
 
-    let for_people: Vec<Notice> = entries.iter().flat_map(|entry| entry.notices(Audience::People, policy)).collect();
-    let alerted = if for_people.is_empty() { Ok(()) } else { outlet.alert(place, &for_people).await };
+    let for_people: Vec<Notice> = entries
+        .iter()
+        .flat_map(|entry| entry.notices(Audience::People, policy))
+        .collect();
+    let alerted = if for_people.is_empty() {
+        Ok(())
+    } else {
+        outlet.alert(place, &for_people).await
+    };
     let finish = async |mut entry: Entry| {
         let mut published = Ok(());
         for notice in entry.notices(Audience::Programs, policy) {
@@ -147,13 +189,24 @@ async fn announce(
                 break;
             }
         }
-        let heard = [(Audience::People, &alerted), (Audience::Programs, &published)]
-            .into_iter()
-            .filter(|(_, sent)| sent.is_ok());
-        if heard.filter(|(audience, _)| entry.confirm(*audience, policy, now)).count() > 0 {
+        let heard = [
+            (Audience::People, &alerted),
+            (Audience::Programs, &published),
+        ]
+        .into_iter()
+        .filter(|(_, sent)| sent.is_ok());
+        if heard
+            .filter(|(audience, _)| entry.confirm(*audience, policy, now))
+            .count()
+            > 0
+        {
             store.put(place, &entry).await?;
         }
         published
     };
-    each(entries, AT_ONCE, finish).await.into_iter().collect::<Result<(), _>>().and(alerted)
+    each(entries, AT_ONCE, finish)
+        .await
+        .into_iter()
+        .collect::<Result<(), _>>()
+        .and(alerted)
 }

@@ -2,8 +2,19 @@ use super::*;
 use crate::core::model::{Affected, Cause, Severity, SourceKind};
 
 pub fn finding(id: &str, severity: Severity) -> Finding {
-    let (rule, region, cluster) = ("unmapped-node-role".into(), Some("region".into()), Some("prod".into()));
-    Finding { id: id.into(), rule, severity, region, cluster, ..Finding::default() }
+    let (rule, region, cluster) = (
+        "unmapped-node-role".into(),
+        Some("region".into()),
+        Some("prod".into()),
+    );
+    Finding {
+        id: id.into(),
+        rule,
+        severity,
+        region,
+        cluster,
+        ..Finding::default()
+    }
 }
 
 pub fn policy(settle: i64) -> Policy {
@@ -42,7 +53,13 @@ struct Book {
 
 impl Book {
     fn new(settle: i64) -> Self {
-        Self { head: Head::default(), entries: Vec::new(), policy: policy(settle), again: None, cause: None }
+        Self {
+            head: Head::default(),
+            entries: Vec::new(),
+            policy: policy(settle),
+            again: None,
+            cause: None,
+        }
     }
 
     /// What programs and people are told after a look at that second.
@@ -54,9 +71,19 @@ impl Book {
             whole: vec!["region".into()],
             witness: &Blind(false),
         };
-        let decision = decide::decide(&self.head, std::mem::take(&mut self.entries), &look, &self.policy, at(second));
+        let decision = decide::decide(
+            &self.head,
+            std::mem::take(&mut self.entries),
+            &look,
+            &self.policy,
+            at(second),
+        );
         (self.head.looked, self.again) = (decision.looked, decision.again);
-        self.entries = decision.entries.into_iter().map(|(entry, _)| entry).collect();
+        self.entries = decision
+            .entries
+            .into_iter()
+            .map(|(entry, _)| entry)
+            .collect();
         [Audience::Programs, Audience::People].map(|audience| {
             let told = self
                 .entries
@@ -79,29 +106,60 @@ fn both(status: Status) -> [Vec<Status>; 2] {
 const SILENCE: [Vec<Status>; 2] = [vec![], vec![]];
 const FIXED: Status = Status::Resolved(Reason::Fixed);
 
-fn affecting(names: impl IntoIterator<Item = String>, created: Option<Timestamp>, lingering: bool) -> [Finding; 1] {
-    let source = |name| Affected { kind: SourceKind::Karpenter, name, nodes: Some(1), created, lingering };
-    [Finding { affected: names.into_iter().map(source).collect(), ..finding("a", Severity::Critical) }]
+fn affecting(
+    names: impl IntoIterator<Item = String>,
+    created: Option<Timestamp>,
+    lingering: bool,
+) -> [Finding; 1] {
+    let source = |name| Affected {
+        kind: SourceKind::Karpenter,
+        name,
+        nodes: Some(1),
+        created,
+        lingering,
+    };
+    [Finding {
+        affected: names.into_iter().map(source).collect(),
+        ..finding("a", Severity::Critical)
+    }]
 }
 
 #[test]
 fn opening_and_resolving_each_take_a_second_look_and_keep_the_first_cause() {
     let (mut book, fault) = (Book::new(30), [finding("a", Severity::High)]);
-    let by = |actor: &str| Some(Cause { actor: Some(actor.into()), ..Cause::default() });
+    let by = |actor: &str| {
+        Some(Cause {
+            actor: Some(actor.into()),
+            ..Cause::default()
+        })
+    };
     book.cause = by("alice");
     assert_eq!((book.look(0, &fault), book.again), (SILENCE, Some(at(30))));
     book.cause = by("bob");
     assert_eq!(book.look(29, &fault), SILENCE);
     assert_eq!(book.look(30, &fault), both(Status::Opened));
     assert_eq!(book.entries[0].finding.cause, by("alice"));
-    assert_eq!([book.look(40, &[]), book.look(50, &fault), book.look(80, &[])], [SILENCE; 3]);
+    assert_eq!(
+        [
+            book.look(40, &[]),
+            book.look(50, &fault),
+            book.look(80, &[])
+        ],
+        [SILENCE; 3]
+    );
     assert_eq!(book.look(110, &[]), both(FIXED));
 }
 
 #[test]
 fn a_young_source_is_given_ten_times_as_long() {
-    let (mut book, fault) = (Book::new(30), affecting(["new".into()], Some(at(-10)), false));
-    assert_eq!((book.look(0, &fault), book.look(30, &fault), book.again), (SILENCE, SILENCE, Some(at(290))));
+    let (mut book, fault) = (
+        Book::new(30),
+        affecting(["new".into()], Some(at(-10)), false),
+    );
+    assert_eq!(
+        (book.look(0, &fault), book.look(30, &fault), book.again),
+        (SILENCE, SILENCE, Some(at(290)))
+    );
     assert_eq!(book.look(290, &fault), both(Status::Opened));
 }
 
@@ -109,12 +167,21 @@ fn a_young_source_is_given_ten_times_as_long() {
 fn an_older_look_changes_nothing() {
     let (mut book, fault) = (Book::new(0), [finding("a", Severity::High)]);
     assert_eq!([book.look(10, &[]), book.look(5, &fault)], [SILENCE; 2]);
-    assert_eq!([book.look(20, &fault), book.look(15, &[])], [both(Status::Opened), SILENCE]);
+    assert_eq!(
+        [book.look(20, &fault), book.look(15, &[])],
+        [both(Status::Opened), SILENCE]
+    );
 }
 
 #[test]
 fn people_alone_are_reminded_daily_of_what_is_critical() {
-    let (mut book, faults) = (Book::new(0), [finding("a", Severity::Critical), finding("b", Severity::High)]);
+    let (mut book, faults) = (
+        Book::new(0),
+        [
+            finding("a", Severity::Critical),
+            finding("b", Severity::High),
+        ],
+    );
     book.look(0, &faults);
     assert_eq!(book.look(86_399, &faults), SILENCE);
     assert_eq!(book.look(86_400, &faults), [vec![], vec![Status::Reminder]]);
@@ -125,38 +192,69 @@ fn people_alone_are_reminded_daily_of_what_is_critical() {
 fn the_third_opening_in_an_hour_is_the_last_word_until_it_calms_down() {
     let (mut book, fault) = (Book::new(0), [finding("a", Severity::High)]);
     for second in [0, 20] {
-        assert_eq!([book.look(second, &fault), book.look(second + 10, &[])], [both(Status::Opened), both(FIXED)]);
+        assert_eq!(
+            [book.look(second, &fault), book.look(second + 10, &[])],
+            [both(Status::Opened), both(FIXED)]
+        );
     }
     assert_eq!(book.look(40, &fault), both(Status::Opened));
     assert!(book.entries[0].flapping);
-    assert_eq!([book.look(50, &[]), book.look(60, &fault), book.look(70, &[]), book.look(3669, &[])], [SILENCE; 4]);
+    assert_eq!(
+        [
+            book.look(50, &[]),
+            book.look(60, &fault),
+            book.look(70, &[]),
+            book.look(3669, &[])
+        ],
+        [SILENCE; 4]
+    );
     assert_eq!(book.look(3670, &[]), both(FIXED));
 }
 
 #[test]
 fn people_hear_of_a_finding_only_once_it_reaches_the_threshold() {
     let mut book = Book::new(0);
-    assert_eq!(book.look(0, &[finding("a", Severity::Low)]), [vec![Status::Opened], vec![]]);
-    assert_eq!(book.look(1, &[finding("a", Severity::High)]), [vec![Status::Changed], vec![Status::Opened]]);
-    assert_eq!(book.look(2, &[finding("a", Severity::Low)]), both(Status::Changed));
+    assert_eq!(
+        book.look(0, &[finding("a", Severity::Low)]),
+        [vec![Status::Opened], vec![]]
+    );
+    assert_eq!(
+        book.look(1, &[finding("a", Severity::High)]),
+        [vec![Status::Changed], vec![Status::Opened]]
+    );
+    assert_eq!(
+        book.look(2, &[finding("a", Severity::Low)]),
+        both(Status::Changed)
+    );
     assert_eq!(book.look(3, &[]), both(FIXED));
 }
 
 #[test]
 fn a_lingering_source_holds_a_finding_and_starts_none() {
-    let (mut book, pool) = (Book::new(0), |lingering| affecting(["pool".into()], None, lingering));
+    let (mut book, pool) = (Book::new(0), |lingering| {
+        affecting(["pool".into()], None, lingering)
+    });
     assert_eq!(
-        [book.look(0, &pool(true)), book.look(1, &pool(false)), book.look(2, &pool(true))],
+        [
+            book.look(0, &pool(true)),
+            book.look(1, &pool(false)),
+            book.look(2, &pool(true))
+        ],
         [SILENCE, both(Status::Opened), SILENCE]
     );
 }
 
 #[test]
 fn only_a_source_that_is_new_is_a_change() {
-    let (mut book, on) = (Book::new(0), |names: &[&str]| affecting(names.iter().map(ToString::to_string), None, false));
+    let (mut book, on) = (Book::new(0), |names: &[&str]| {
+        affecting(names.iter().map(ToString::to_string), None, false)
+    });
     book.look(0, &on(&["a"]));
     assert_eq!(book.look(1, &on(&["a", "b"])), both(Status::Changed));
-    assert_eq!([book.look(2, &on(&["a"])), book.look(3, &on(&["a", "b"]))], [SILENCE; 2]);
+    assert_eq!(
+        [book.look(2, &on(&["a"])), book.look(3, &on(&["a", "b"]))],
+        [SILENCE; 2]
+    );
 }
 
 #[test]
@@ -168,9 +266,13 @@ fn no_item_outgrows_dynamodb_or_sns() {
     book.look(0, &[huge.evidence((0..20_000).map(|n| long(n).repeat(8)))]);
     assert!(serde_json::to_string(&book.entries[0]).unwrap().len() < 200_000);
 
-    let mut known =
-        known::Known { node_roles: (0..20_000).map(|n| format!("{n:064}")).collect(), ..Default::default() };
-    known.uses = (0..8000).map(|n| known::Use::Role(&long(n)).key()).collect();
+    let mut known = known::Known {
+        node_roles: (0..20_000).map(|n| format!("{n:064}")).collect(),
+        ..Default::default()
+    };
+    known.uses = (0..8000)
+        .map(|n| known::Use::Role(&long(n)).key())
+        .collect();
     known.bound();
     assert!(serde_json::to_string(&known).unwrap().len() < 300_000);
     known.uses.insert("one too many".into());
@@ -182,8 +284,14 @@ fn no_item_outgrows_dynamodb_or_sns() {
 fn a_severity_that_keeps_rising_and_falling_is_held_up() {
     let mut book = Book::new(0);
     let mut look = |second, severity| book.look(second, &[finding("a", severity)]) != SILENCE;
-    let told: Vec<bool> =
-        (0..7).map(|second| look(second, [Severity::High, Severity::Critical][second as usize % 2])).collect();
+    let told: Vec<bool> = (0..7)
+        .map(|second| {
+            look(
+                second,
+                [Severity::High, Severity::Critical][second as usize % 2],
+            )
+        })
+        .collect();
     assert_eq!(told, [true, true, true, true, false, false, false]);
     assert!(look(3700, Severity::High));
 }
@@ -197,15 +305,26 @@ fn the_wait_runs_from_when_a_look_is_entered_however_old_its_data() {
         whole: Vec::new(),
         witness: &Blind(false),
     };
-    assert_eq!(decide::decide(&Head::default(), Vec::new(), &look, &policy(30), at(100)).again, Some(at(130)));
+    assert_eq!(
+        decide::decide(&Head::default(), Vec::new(), &look, &policy(30), at(100)).again,
+        Some(at(130))
+    );
 }
 
 #[test]
 fn a_bystander_is_not_named_as_the_cause() {
     let cause = |event: &str, actor: Option<&str>, second| {
-        Some(Cause { event: event.into(), actor: actor.map(str::to_owned), time: Some(at(second)), error: None })
+        Some(Cause {
+            event: event.into(),
+            actor: actor.map(str::to_owned),
+            time: Some(at(second)),
+            error: None,
+        })
     };
-    let (watch, stack) = (cause("aws-auth change", None, 100), cause("Stack DELETE_IN_PROGRESS", None, 99));
+    let (watch, stack) = (
+        cause("aws-auth change", None, 100),
+        cause("Stack DELETE_IN_PROGRESS", None, 99),
+    );
     for (first, second, second_wins) in [
         (watch.clone(), cause("TagRole", Some("alice"), 90), false),
         (watch, cause("aws-auth patch", Some("bob"), 90), true),
@@ -219,6 +338,9 @@ fn a_bystander_is_not_named_as_the_cause() {
             book.look(time, &seen);
         }
         assert!(book.entries[0].open);
-        assert_eq!(book.entries[0].finding.cause, if second_wins { second } else { first });
+        assert_eq!(
+            book.entries[0].finding.cause,
+            if second_wins { second } else { first }
+        );
     }
 }

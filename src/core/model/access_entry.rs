@@ -28,7 +28,13 @@ pub struct AccessEntry {
 impl AccessEntry {
     /// An entry as EKS makes it when it is given nothing but a type.
     pub fn of_kind(kind: EntryType, created: Timestamp) -> Self {
-        Self { kind, username: None, groups: Vec::new(), created: Some(created), policies: Read::Found(Vec::new()) }
+        Self {
+            kind,
+            username: None,
+            groups: Vec::new(),
+            created: Some(created),
+            policies: Read::Found(Vec::new()),
+        }
     }
 
     pub fn has_group(&self, group: &str) -> bool {
@@ -37,7 +43,10 @@ impl AccessEntry {
 
     /// The access policy of this name, if it is associated for the whole cluster.
     pub fn cluster_policy(&self, name: &str) -> Option<&AccessPolicy> {
-        self.policies.found()?.iter().find(|policy| bare_name(&policy.arn) == name && policy.namespaces.is_empty())
+        self.policies
+            .found()?
+            .iter()
+            .find(|policy| bare_name(&policy.arn) == name && policy.namespaces.is_empty())
     }
 }
 
@@ -73,7 +82,10 @@ impl EntryType {
 
     /// Whether a node on EC2 may be able to register under an entry of this type.
     pub fn may_suit_ec2(&self) -> bool {
-        !matches!(self, Self::Standard | Self::FargateLinux | Self::HybridLinux)
+        !matches!(
+            self,
+            Self::Standard | Self::FargateLinux | Self::HybridLinux
+        )
     }
 }
 
@@ -107,7 +119,10 @@ pub struct AccessPolicy {
 impl AccessPolicy {
     /// The policy of this name, for the whole cluster.
     pub fn for_cluster(partition: &str, name: &str) -> Self {
-        Self { arn: format!("arn:{partition}:eks::aws:cluster-access-policy/{name}"), namespaces: Vec::new() }
+        Self {
+            arn: format!("arn:{partition}:eks::aws:cluster-access-policy/{name}"),
+            namespaces: Vec::new(),
+        }
     }
 }
 
@@ -119,11 +134,18 @@ mod tests {
 
     #[test]
     fn a_type_is_stored_as_eks_names_it_even_if_it_is_unknown() {
-        for (kind, name) in
-            [(EntryType::Ec2Linux, "EC2_LINUX"), (EntryType::Other("HYPERPOD_LINUX".to_owned()), "HYPERPOD_LINUX")]
-        {
+        for (kind, name) in [
+            (EntryType::Ec2Linux, "EC2_LINUX"),
+            (
+                EntryType::Other("HYPERPOD_LINUX".to_owned()),
+                "HYPERPOD_LINUX",
+            ),
+        ] {
             assert_eq!(json!(kind), json!(name));
-            assert_eq!(serde_json::from_value::<EntryType>(json!(name)).unwrap(), kind);
+            assert_eq!(
+                serde_json::from_value::<EntryType>(json!(name)).unwrap(),
+                kind
+            );
         }
     }
 }

@@ -13,7 +13,9 @@ pub struct Arn<'a> {
 impl<'a> Arn<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
         let mut fields = text.splitn(6, ':');
-        fields.next().filter(|prefix| prefix.eq_ignore_ascii_case("arn"))?;
+        fields
+            .next()
+            .filter(|prefix| prefix.eq_ignore_ascii_case("arn"))?;
         Some(Self {
             partition: fields.next()?,
             service: fields.next()?,
@@ -34,7 +36,10 @@ impl<'a> Arn<'a> {
             && self.service.eq_ignore_ascii_case("iam")
             && self.region.is_empty()
             && is_account_id(self.account)
-            && self.resource.split_once('/').is_some_and(|(have, _)| have.eq_ignore_ascii_case(kind))
+            && self
+                .resource
+                .split_once('/')
+                .is_some_and(|(have, _)| have.eq_ignore_ascii_case(kind))
             && is_iam_name(self.name())
     }
 
@@ -63,7 +68,9 @@ pub fn bare_name(name_or_arn: &str) -> &str {
 
 /// The name in a stack id; a bare name is returned as it is.
 pub fn stack_name(name_or_id: &str) -> &str {
-    Arn::parse(name_or_id).and_then(|arn| arn.resource.split('/').nth(1)).unwrap_or(name_or_id)
+    Arn::parse(name_or_id)
+        .and_then(|arn| arn.resource.split('/').nth(1))
+        .unwrap_or(name_or_id)
 }
 
 pub fn is_account_id(text: &str) -> bool {
@@ -71,13 +78,20 @@ pub fn is_account_id(text: &str) -> bool {
 }
 
 pub fn is_iam_name(text: &str) -> bool {
-    (1..=64).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_alphanumeric() || b"_+=,.@-".contains(&b))
+    (1..=64).contains(&text.len())
+        && text
+            .bytes()
+            .all(|b| b.is_ascii_alphanumeric() || b"_+=,.@-".contains(&b))
 }
 
 pub fn is_region(text: &str) -> bool {
-    text.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'-')
+    text.bytes()
+        .all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'-')
         && text.matches('-').count() >= 2
-        && text.rsplit('-').next().is_some_and(|number| number.parse::<u8>().is_ok())
+        && text
+            .rsplit('-')
+            .next()
+            .is_some_and(|number| number.parse::<u8>().is_ok())
 }
 
 /// The only region in which a partition's IAM events appear.
@@ -119,7 +133,10 @@ mod tests {
             let text = format!("arn:{partition}:iam::111122223333:role/a:b/c/node");
             let arn = Arn::role(&text).unwrap();
             assert!(arn.has_path());
-            assert_eq!(arn.without_path(), format!("arn:{partition}:iam::111122223333:role/node"));
+            assert_eq!(
+                arn.without_path(),
+                format!("arn:{partition}:iam::111122223333:role/node")
+            );
         }
     }
 

@@ -9,7 +9,9 @@ use strum::{AsRefStr, EnumString};
 ///
 /// It is stored and shown as its name, such as `iam:GetRole`. That name is also the subject of an
 /// `audit-incomplete` finding, so finding ids depend on it.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, AsRefStr, EnumString, Serialize, Deserialize)]
+#[derive(
+    Debug, Clone, PartialEq, Eq, PartialOrd, Ord, AsRefStr, EnumString, Serialize, Deserialize,
+)]
 #[serde(from = "String", into = "String")]
 pub enum Call {
     #[strum(serialize = "autoscaling:DescribeAutoScalingGroups")]
@@ -132,7 +134,11 @@ impl Call {
     /// Whether it is made only for node sources that were found. When listing the sources fails,
     /// such a call is skipped, so nothing shows whether it would work.
     pub fn is_made_per_source(&self) -> bool {
-        self.is_to_iam() || matches!(self, Self::DescribeLaunchTemplateVersions | Self::DescribeLaunchConfigurations)
+        self.is_to_iam()
+            || matches!(
+                self,
+                Self::DescribeLaunchTemplateVersions | Self::DescribeLaunchConfigurations
+            )
     }
 
     /// Whether it reads one role or instance profile, which a sweep normally takes from the bulk

@@ -34,7 +34,9 @@ pub enum AuthMode {
 
 impl AuthMode {
     pub fn parse(text: &str) -> Option<Self> {
-        [Self::ConfigMap, Self::ApiAndConfigMap, Self::Api].into_iter().find(|m| m.name().eq_ignore_ascii_case(text))
+        [Self::ConfigMap, Self::ApiAndConfigMap, Self::Api]
+            .into_iter()
+            .find(|m| m.name().eq_ignore_ascii_case(text))
     }
 
     pub fn name(self) -> &'static str {

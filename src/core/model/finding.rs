@@ -70,11 +70,19 @@ pub struct Finding {
 
 impl Finding {
     pub fn new(severity: Severity, subject: &str, summary: String) -> Self {
-        Self { severity, subject: subject.to_owned(), summary, ..Self::default() }
+        Self {
+            severity,
+            subject: subject.to_owned(),
+            summary,
+            ..Self::default()
+        }
     }
 
     pub fn on_role(severity: Severity, role: &str, summary: String) -> Self {
-        Self { role: Some(role.to_owned()), ..Self::new(severity, &role.to_ascii_lowercase(), summary) }
+        Self {
+            role: Some(role.to_owned()),
+            ..Self::new(severity, &role.to_ascii_lowercase(), summary)
+        }
     }
 
     pub fn evidence(mut self, lines: impl IntoIterator<Item = String>) -> Self {
@@ -97,7 +105,11 @@ impl Finding {
     }
 
     pub fn in_stack(self, region: &str, stack: &str) -> Self {
-        Self { stack: Some(stack.to_owned()), stack_region: Some(region.to_owned()), ..self }
+        Self {
+            stack: Some(stack.to_owned()),
+            stack_region: Some(region.to_owned()),
+            ..self
+        }
     }
 
     /// Derives the id. `origin` tells apart manifests that belong to no cluster.
@@ -113,7 +125,9 @@ impl Finding {
     }
 
     pub fn affects(&self, source: &Affected) -> bool {
-        self.affected.iter().any(|own| own.kind == source.kind && own.name == source.name)
+        self.affected
+            .iter()
+            .any(|own| own.kind == source.kind && own.name == source.name)
     }
 
     /// Worst first, then by place.
@@ -172,12 +186,22 @@ pub struct Affected {
 /// How many nodes the findings reach, counting each source once, and whether some sources have no count.
 pub fn nodes_reached<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> (u64, bool) {
     let sources = findings.into_iter().flat_map(|f| {
-        f.affected
-            .iter()
-            .map(move |source| ((&f.account, &f.region, &f.cluster, source.kind, &source.name), source.nodes))
+        f.affected.iter().map(move |source| {
+            (
+                (&f.account, &f.region, &f.cluster, source.kind, &source.name),
+                source.nodes,
+            )
+        })
     });
     let sources: BTreeMap<_, _> = sources.collect();
-    (sources.values().flatten().map(|&nodes| u64::from(nodes)).sum(), sources.values().any(Option::is_none))
+    (
+        sources
+            .values()
+            .flatten()
+            .map(|&nodes| u64::from(nodes))
+            .sum(),
+        sources.values().any(Option::is_none),
+    )
 }
 
 /// A line of aws-auth.
@@ -199,7 +223,10 @@ pub struct Fix {
 
 impl Fix {
     pub fn new(summary: impl Into<String>, commands: impl IntoIterator<Item = String>) -> Self {
-        Self { summary: summary.into(), commands: commands.into_iter().collect() }
+        Self {
+            summary: summary.into(),
+            commands: commands.into_iter().collect(),
+        }
     }
 
     pub fn by_hand(summary: impl Into<String>) -> Self {
@@ -207,7 +234,9 @@ impl Fix {
     }
 
     pub fn then(mut self, next: Self) -> Self {
-        self.summary = format!("{} {}", self.summary, next.summary).trim().to_owned();
+        self.summary = format!("{} {}", self.summary, next.summary)
+            .trim()
+            .to_owned();
         self.commands.extend(next.commands);
         self
     }
@@ -237,6 +266,9 @@ impl Cause {
 
     /// Keeps the more telling of two causes: one that names an actor, then the later.
     pub fn prefer(first: Option<Self>, second: Option<Self>) -> Option<Self> {
-        first.into_iter().chain(second).max_by_key(|cause| (cause.actor.is_some(), cause.time))
+        first
+            .into_iter()
+            .chain(second)
+            .max_by_key(|cause| (cause.actor.is_some(), cause.time))
     }
 }

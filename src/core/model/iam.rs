@@ -23,7 +23,9 @@ pub struct Iam {
 impl Iam {
     /// `None` when nobody asked.
     pub fn role(&self, name: &str) -> Option<&Read<Role>> {
-        self.roles.get(&name.to_ascii_lowercase()).or(self.complete.then_some(&Read::Absent))
+        self.roles
+            .get(&name.to_ascii_lowercase())
+            .or(self.complete.then_some(&Read::Absent))
     }
 
     pub fn found_role(&self, name: &str) -> Option<&Role> {
@@ -51,7 +53,10 @@ impl Iam {
     }
 
     pub fn profiles_holding<'a>(&'a self, role: &'a str) -> impl Iterator<Item = &'a Profile> {
-        self.profiles.values().filter_map(Read::found).filter(move |profile| profile.holds(role))
+        self.profiles
+            .values()
+            .filter_map(Read::found)
+            .filter(move |profile| profile.holds(role))
     }
 
     /// Makes every policy partial, which keeps all that today's rules ask and takes far less room.
@@ -62,7 +67,10 @@ impl Iam {
         for role in self.roles.values_mut().filter_map(Read::found_mut) {
             role.trust.make_partial();
             if let Some(Read::Found(grants)) = &mut role.grants {
-                grants.inline.values_mut().for_each(PolicyDocument::make_partial);
+                grants
+                    .inline
+                    .values_mut()
+                    .for_each(PolicyDocument::make_partial);
             }
         }
     }
@@ -70,10 +78,21 @@ impl Iam {
     /// The reads that left this role, or what it may do, unknown.
     pub fn failures_of<'a>(&'a self, name: &str) -> Vec<&'a Failure> {
         let Some(role) = self.found_role(name) else {
-            return self.role(name).and_then(Read::failure).into_iter().collect();
+            return self
+                .role(name)
+                .and_then(Read::failure)
+                .into_iter()
+                .collect();
         };
-        let policies = role.policy_arns().filter_map(|arn| self.policies.get(arn)?.failure());
-        role.grants.iter().filter_map(Read::failure).chain(&role.profiles_failure).chain(policies).collect()
+        let policies = role
+            .policy_arns()
+            .filter_map(|arn| self.policies.get(arn)?.failure());
+        role.grants
+            .iter()
+            .filter_map(Read::failure)
+            .chain(&role.profiles_failure)
+            .chain(policies)
+            .collect()
     }
 }
 
@@ -107,7 +126,11 @@ pub struct Grants {
 impl Role {
     /// Its attached policies and its boundary.
     pub fn policy_arns(&self) -> impl Iterator<Item = &String> {
-        self.grants.iter().filter_map(Read::found).flat_map(|grants| &grants.attached).chain(&self.boundary)
+        self.grants
+            .iter()
+            .filter_map(Read::found)
+            .flat_map(|grants| &grants.attached)
+            .chain(&self.boundary)
     }
 
     pub fn could_run_nodes(&self) -> bool {
@@ -118,24 +141,37 @@ impl Role {
 
     /// AWS picks the names of service-linked and Identity Center roles.
     pub fn is_named_by_aws(&self) -> bool {
-        [":role/aws-service-role/", ":role/aws-reserved/", "/AWSReservedSSO_"]
-            .iter()
-            .any(|mark| self.arn.contains(mark))
+        [
+            ":role/aws-service-role/",
+            ":role/aws-reserved/",
+            "/AWSReservedSSO_",
+        ]
+        .iter()
+        .any(|mark| self.arn.contains(mark))
     }
 
     /// Whether its trust policy, with its tags or name, says that it was made for nodes.
     pub fn looks_like_node_role(&self) -> bool {
         self.trust.as_trust().names(Service::Fargate)
-            || self.trust.as_trust().names(Service::Ec2) && (self.cluster.is_some() || sounds_like_nodes(&self.name))
+            || self.trust.as_trust().names(Service::Ec2)
+                && (self.cluster.is_some() || sounds_like_nodes(&self.name))
     }
 }
 
 /// The name that Cluster API's other template gives the same node group's role.
 pub fn cluster_api_twin(role: &str) -> Option<String> {
     const MARK: &str = "nodegroup-iam-service-role";
-    match role.strip_prefix('-').and_then(|rest| rest.strip_prefix(MARK)?.strip_prefix('_')) {
+    match role
+        .strip_prefix('-')
+        .and_then(|rest| rest.strip_prefix(MARK)?.strip_prefix('_'))
+    {
         Some(group) => Some(format!("{group}_{MARK}")),
-        None => Some(format!("-{MARK}_{}", role.strip_suffix(MARK)?.strip_suffix('_')?.replace('.', "_"))),
+        None => Some(format!(
+            "-{MARK}_{}",
+            role.strip_suffix(MARK)?
+                .strip_suffix('_')?
+                .replace('.', "_")
+        )),
     }
 }
 
@@ -143,9 +179,20 @@ pub fn cluster_api_twin(role: &str) -> Option<String> {
 pub fn sounds_like_nodes(name: &str) -> bool {
     let lower = name.to_ascii_lowercase();
     let has = |marks: &[&str]| marks.iter().any(|mark| lower.contains(mark));
-    let has_word = |words: &[&str]| lower.split(|c: char| !c.is_ascii_alphabetic()).any(|word| words.contains(&word));
-    has(&["nodegroup", "nodepool", "noderole", "nodeinstance", "nodeiamrole", "workernode", "podexecution"])
-        || has(&["iamroleworker", "workeriamrole"])
+    let has_word = |words: &[&str]| {
+        lower
+            .split(|c: char| !c.is_ascii_alphabetic())
+            .any(|word| words.contains(&word))
+    };
+    has(&[
+        "nodegroup",
+        "nodepool",
+        "noderole",
+        "nodeinstance",
+        "nodeiamrole",
+        "workernode",
+        "podexecution",
+    ]) || has(&["iamroleworker", "workeriamrole"])
         || has_word(&["node", "nodes"])
         || has(&["worker"]) && has(&["eks", "k8s", "kube"])
 }
@@ -161,7 +208,9 @@ pub const KARPENTER_PATH: &str = "/karpenter/";
 
 impl Profile {
     pub fn holds(&self, role: &str) -> bool {
-        self.role_arn.as_deref().is_some_and(|arn| super::bare_name(arn).eq_ignore_ascii_case(role))
+        self.role_arn
+            .as_deref()
+            .is_some_and(|arn| super::bare_name(arn).eq_ignore_ascii_case(role))
     }
 
     /// The region and cluster in a path of the form `/karpenter/REGION/CLUSTER/UID/`.

@@ -16,15 +16,27 @@ pub enum Read<T> {
 
 impl<T> Read<T> {
     pub fn found(&self) -> Option<&T> {
-        if let Self::Found(value) = self { Some(value) } else { None }
+        if let Self::Found(value) = self {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     pub fn found_mut(&mut self) -> Option<&mut T> {
-        if let Self::Found(value) = self { Some(value) } else { None }
+        if let Self::Found(value) = self {
+            Some(value)
+        } else {
+            None
+        }
     }
 
     pub fn failure(&self) -> Option<&Failure> {
-        if let Self::Unreadable(failure) = self { Some(failure) } else { None }
+        if let Self::Unreadable(failure) = self {
+            Some(failure)
+        } else {
+            None
+        }
     }
 
     /// The outcome without the value.
@@ -44,9 +56,11 @@ impl<T> Read<T> {
 impl<T> Read<BTreeMap<String, Read<T>>> {
     /// Of the listing, or of its items.
     pub fn failures(&self) -> impl Iterator<Item = &Failure> {
-        self.failure()
-            .into_iter()
-            .chain(self.found().into_iter().flat_map(|items| items.values().filter_map(Read::failure)))
+        self.failure().into_iter().chain(
+            self.found()
+                .into_iter()
+                .flat_map(|items| items.values().filter_map(Read::failure)),
+        )
     }
 }
 
@@ -74,7 +88,12 @@ pub struct Failure {
 
 impl Failure {
     pub fn new(call: Call, kind: FailureKind, message: impl Into<String>) -> Self {
-        Self { call, kind, message: message.into(), caller: None }
+        Self {
+            call,
+            kind,
+            message: message.into(),
+            caller: None,
+        }
     }
 
     pub fn is_scp_denial(&self) -> bool {

@@ -26,7 +26,13 @@ pub struct RegionScope {
 
 impl Scope {
     pub fn whole_regions(regions: impl IntoIterator<Item = String>) -> Self {
-        Self { regions: regions.into_iter().map(|name| (name, RegionScope::default())).collect(), ..Self::default() }
+        Self {
+            regions: regions
+                .into_iter()
+                .map(|name| (name, RegionScope::default()))
+                .collect(),
+            ..Self::default()
+        }
     }
 
     pub fn add_cluster(&mut self, region: &str, cluster: &str) {
@@ -46,12 +52,19 @@ impl Scope {
     /// Keeps only these clusters and their roles.
     pub fn limit_to(&mut self, clusters: &[String]) {
         self.all_names = false;
-        self.regions.values_mut().for_each(|region| region.clusters = Some(clusters.iter().cloned().collect()));
+        self.regions
+            .values_mut()
+            .for_each(|region| region.clusters = Some(clusters.iter().cloned().collect()));
     }
 
     fn region_mut(&mut self, region: &str) -> &mut RegionScope {
-        let nothing = || RegionScope { clusters: Some(BTreeSet::new()), stacks: BTreeSet::new() };
-        self.regions.entry(region.to_owned()).or_insert_with(nothing)
+        let nothing = || RegionScope {
+            clusters: Some(BTreeSet::new()),
+            stacks: BTreeSet::new(),
+        };
+        self.regions
+            .entry(region.to_owned())
+            .or_insert_with(nothing)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -59,20 +72,33 @@ impl Scope {
     }
 
     pub fn has_whole_region(&self, region: &str) -> bool {
-        self.regions.get(region).is_some_and(|scope| scope.clusters.is_none())
+        self.regions
+            .get(region)
+            .is_some_and(|scope| scope.clusters.is_none())
     }
 
     pub fn has_cluster(&self, region: &str, cluster: &str) -> bool {
-        let listed = |scope: &RegionScope| scope.clusters.as_ref().is_none_or(|names| names.contains(cluster));
+        let listed = |scope: &RegionScope| {
+            scope
+                .clusters
+                .as_ref()
+                .is_none_or(|names| names.contains(cluster))
+        };
         self.regions.get(region).is_some_and(listed) && self.cluster_globs.admits(cluster)
     }
 
     pub fn has_stack(&self, region: &str, stack: &str) -> bool {
-        self.regions.get(region).is_some_and(|scope| scope.clusters.is_none() || scope.stacks.contains(stack))
+        self.regions
+            .get(region)
+            .is_some_and(|scope| scope.clusters.is_none() || scope.stacks.contains(stack))
     }
 
     pub fn has_name(&self, role: &str) -> bool {
-        self.all_names || self.roles.iter().any(|name| name.eq_ignore_ascii_case(role))
+        self.all_names
+            || self
+                .roles
+                .iter()
+                .any(|name| name.eq_ignore_ascii_case(role))
     }
 }
 
@@ -83,9 +109,17 @@ pub struct ClusterGlobs(pub Vec<String>);
 impl ClusterGlobs {
     pub fn admits(&self, cluster: &str) -> bool {
         let matches = |glob: &str| WildMatch::new(glob).matches(cluster);
-        let mut including = self.0.iter().filter(|glob| !glob.starts_with('!')).peekable();
+        let mut including = self
+            .0
+            .iter()
+            .filter(|glob| !glob.starts_with('!'))
+            .peekable();
         (including.peek().is_none() || including.any(|glob| matches(glob)))
-            && !self.0.iter().filter_map(|glob| glob.strip_prefix('!')).any(matches)
+            && !self
+                .0
+                .iter()
+                .filter_map(|glob| glob.strip_prefix('!'))
+                .any(matches)
     }
 }
 

@@ -41,27 +41,52 @@ pub struct Account {
 impl Snapshot {
     /// The accounts and regions, in words.
     pub fn extent(&self) -> String {
-        let regions: BTreeSet<&String> =
-            self.accounts.iter().flat_map(|account| &account.regions).map(|region| &region.name).collect();
+        let regions: BTreeSet<&String> = self
+            .accounts
+            .iter()
+            .flat_map(|account| &account.regions)
+            .map(|region| &region.name)
+            .collect();
         let accounts = match self.accounts.as_slice() {
             [only] => format!("account {}", code(&only.id)),
             all => count(all.len(), "account"),
         };
-        if regions.is_empty() { accounts } else { format!("{} of {accounts}", codes(regions)) }
+        if regions.is_empty() {
+            accounts
+        } else {
+            format!("{} of {accounts}", codes(regions))
+        }
     }
 
     /// Fails on a name that is surely no cluster here, neither in EKS nor by tags.
     pub fn require_clusters(&self, names: &[String]) -> Result<(), String> {
         let may_have = |region: &Region, name: &String| {
-            region.clusters.found().is_none_or(|all| all.get(name).is_some_and(|cluster| !cluster.is_absent()))
-                || region.groups.found().is_none_or(|all| all.iter().any(|group| &group.cluster == name))
-                || region.instances.found().is_none_or(|all| all.iter().any(|instance| &instance.cluster == name))
+            region
+                .clusters
+                .found()
+                .is_none_or(|all| all.get(name).is_some_and(|cluster| !cluster.is_absent()))
+                || region
+                    .groups
+                    .found()
+                    .is_none_or(|all| all.iter().any(|group| &group.cluster == name))
+                || region
+                    .instances
+                    .found()
+                    .is_none_or(|all| all.iter().any(|instance| &instance.cluster == name))
         };
         let may_exist = |name: &&String| {
-            self.accounts.iter().any(|a| a.failure.is_some() || a.regions.iter().any(|r| may_have(r, name)))
+            self.accounts
+                .iter()
+                .any(|a| a.failure.is_some() || a.regions.iter().any(|r| may_have(r, name)))
         };
         let missing = names.iter().find(|name| !may_exist(name));
-        missing.map_or(Ok(()), |name| Err(format!("there is no cluster {} in {}", code(name), self.extent())))
+        missing.map_or(Ok(()), |name| {
+            Err(format!(
+                "there is no cluster {} in {}",
+                code(name),
+                self.extent()
+            ))
+        })
     }
 }
 
@@ -69,7 +94,8 @@ impl Account {
     /// The name of the role that `arn` denotes, if that would be a role of this account.
     pub fn own_role<'a>(&self, arn: &'a str) -> Option<&'a str> {
         let arn = Arn::role(arn)?;
-        (arn.account == self.id && arn.partition.eq_ignore_ascii_case(&self.partition)).then(|| arn.name())
+        (arn.account == self.id && arn.partition.eq_ignore_ascii_case(&self.partition))
+            .then(|| arn.name())
     }
 
     pub fn role_arn(&self, name: &str) -> String {
@@ -88,11 +114,19 @@ pub struct Region {
 
 impl Region {
     pub fn clusters(&self) -> impl Iterator<Item = (&String, &Cluster)> {
-        self.clusters.found().into_iter().flatten().filter_map(|(name, read)| Some((name, read.found()?)))
+        self.clusters
+            .found()
+            .into_iter()
+            .flatten()
+            .filter_map(|(name, read)| Some((name, read.found()?)))
     }
 
     pub fn clusters_mut(&mut self) -> impl Iterator<Item = (&String, &mut Cluster)> {
-        self.clusters.found_mut().into_iter().flatten().filter_map(|(name, read)| Some((name, read.found_mut()?)))
+        self.clusters
+            .found_mut()
+            .into_iter()
+            .flatten()
+            .filter_map(|(name, read)| Some((name, read.found_mut()?)))
     }
 
     pub fn groups(&self) -> &[Group] {
@@ -105,8 +139,17 @@ impl Region {
 
     /// The instance profiles that groups launch with and instances run under.
     pub fn profiles(&self) -> impl Iterator<Item = &String> {
-        let of_groups = self.groups().iter().flat_map(|group| &group.launches).filter_map(Read::found).flatten();
-        of_groups.chain(self.instances().iter().filter_map(|instance| instance.profile.as_ref()))
+        let of_groups = self
+            .groups()
+            .iter()
+            .flat_map(|group| &group.launches)
+            .filter_map(Read::found)
+            .flatten();
+        of_groups.chain(
+            self.instances()
+                .iter()
+                .filter_map(|instance| instance.profile.as_ref()),
+        )
     }
 
     pub fn stacks(&self) -> &[Stack] {
@@ -155,18 +198,28 @@ pub enum Owner {
     Nobody,
 }
 
-pub const CLUSTER_NAME_TAGS: [&str; 3] = ["eks:cluster-name", "eks:eks-cluster-name", "aws:eks:cluster-name"];
+pub const CLUSTER_NAME_TAGS: [&str; 3] = [
+    "eks:cluster-name",
+    "eks:eks-cluster-name",
+    "aws:eks:cluster-name",
+];
 pub const CLUSTER_TAG_PREFIX: &str = "kubernetes.io/cluster/";
 
 /// The clusters that a set of tags names. Those that own the resource win over those that share it.
 pub fn tagged_clusters<'a>(tags: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<String> {
-    let ranked = tags.into_iter().filter_map(|(key, value)| match key.strip_prefix(CLUSTER_TAG_PREFIX) {
-        Some(cluster) => Some((if value == "owned" { 1 } else { 2 }, cluster)),
-        None => CLUSTER_NAME_TAGS.contains(&key).then_some((0, value)),
-    });
+    let ranked =
+        tags.into_iter()
+            .filter_map(|(key, value)| match key.strip_prefix(CLUSTER_TAG_PREFIX) {
+                Some(cluster) => Some((if value == "owned" { 1 } else { 2 }, cluster)),
+                None => CLUSTER_NAME_TAGS.contains(&key).then_some((0, value)),
+            });
     let ranked: BTreeSet<_> = ranked.filter(|(_, cluster)| !cluster.is_empty()).collect();
     let best = ranked.first().map(|&(rank, _)| rank);
-    ranked.into_iter().filter(|&(rank, _)| Some(rank) == best).map(|(_, cluster)| cluster.to_owned()).collect()
+    ranked
+        .into_iter()
+        .filter(|&(rank, _)| Some(rank) == best)
+        .map(|(_, cluster)| cluster.to_owned())
+        .collect()
 }
 
 pub fn tagged_cluster<'a>(tags: impl IntoIterator<Item = (&'a str, &'a str)>) -> Option<String> {

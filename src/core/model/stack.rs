@@ -76,7 +76,9 @@ impl ResourceKind {
             "AWS::CloudFormation::Stack" => Self::Stack,
             "AWS::EKS::Cluster" | "Custom::AWSCDK-EKS-Cluster" => Self::Cluster,
             "AWS::EKS::Nodegroup" => Self::Nodegroup,
-            "AWS::EKS::FargateProfile" | "Custom::AWSCDK-EKS-FargateProfile" => Self::FargateProfile,
+            "AWS::EKS::FargateProfile" | "Custom::AWSCDK-EKS-FargateProfile" => {
+                Self::FargateProfile
+            }
             "AWS::AutoScaling::AutoScalingGroup" => Self::Group,
             "AWS::EC2::Instance" => Self::Instance,
             _ => return None,
@@ -87,7 +89,9 @@ impl ResourceKind {
 impl Resource {
     /// Whether this is the node group or Fargate profile of that cluster and name.
     pub fn is_workers(&self, cluster: &str, name: &str) -> bool {
-        self.physical_id.split_once(['/', '|']).map_or(self.physical_id == name, |parts| parts == (cluster, name))
+        self.physical_id
+            .split_once(['/', '|'])
+            .map_or(self.physical_id == name, |parts| parts == (cluster, name))
     }
 }
 
@@ -101,15 +105,24 @@ impl Stack {
     }
 
     pub fn resources(&self) -> &[Resource] {
-        self.resources.as_ref().and_then(Read::found).map_or(&[], |resources| &resources.items)
+        self.resources
+            .as_ref()
+            .and_then(Read::found)
+            .map_or(&[], |resources| &resources.items)
     }
 
     pub fn blockers(&self) -> &[Blocker] {
-        self.blockers.as_ref().and_then(Read::found).map_or(&[], Vec::as_slice)
+        self.blockers
+            .as_ref()
+            .and_then(Read::found)
+            .map_or(&[], Vec::as_slice)
     }
 
     pub fn failures(&self) -> impl Iterator<Item = &Failure> {
-        let importers = self.exports.iter().filter_map(|export| export.importers.as_ref()?.failure());
+        let importers = self
+            .exports
+            .iter()
+            .filter_map(|export| export.importers.as_ref()?.failure());
         importers
             .chain(self.resources.iter().filter_map(Read::failure))
             .chain(self.retained.iter().filter_map(Read::failure))
@@ -125,23 +138,50 @@ impl Stack {
     pub fn doomed<'a>(&'a self, stacks: &'a [Stack]) -> Option<Vec<(&'a Stack, &'a Resource)>> {
         let keeps = |stack: &Stack, resource: &Resource| {
             resource.status == "DELETE_SKIPPED"
-                || stack.retained.as_ref().and_then(Read::found).is_some_and(|ids| ids.contains(&resource.logical_id))
+                || stack
+                    .retained
+                    .as_ref()
+                    .and_then(Read::found)
+                    .is_some_and(|ids| ids.contains(&resource.logical_id))
         };
         let tree = self.descend(stacks, |parent, child| {
-            !parent.resources().iter().any(|resource| resource.physical_id == child.id && keeps(parent, resource))
+            !parent
+                .resources()
+                .iter()
+                .any(|resource| resource.physical_id == child.id && keeps(parent, resource))
         });
         let known = |stack: &&Stack| {
-            stack.resources.as_ref().is_some_and(|read| read.failure().is_none())
-                && (stack.resources().is_empty() || stack.retained.as_ref().and_then(Read::found).is_some())
+            stack
+                .resources
+                .as_ref()
+                .is_some_and(|read| read.failure().is_none())
+                && (stack.resources().is_empty()
+                    || stack.retained.as_ref().and_then(Read::found).is_some())
         };
-        let resources = tree.iter().flat_map(|&stack| stack.resources().iter().map(move |resource| (stack, resource)));
-        tree.iter().all(known).then(|| resources.filter(|(stack, resource)| !keeps(stack, resource)).collect())
+        let resources = tree.iter().flat_map(|&stack| {
+            stack
+                .resources()
+                .iter()
+                .map(move |resource| (stack, resource))
+        });
+        tree.iter().all(known).then(|| {
+            resources
+                .filter(|(stack, resource)| !keeps(stack, resource))
+                .collect()
+        })
     }
 
-    fn descend<'a>(&'a self, stacks: &'a [Stack], follow: impl Fn(&Stack, &Stack) -> bool) -> Vec<&'a Stack> {
+    fn descend<'a>(
+        &'a self,
+        stacks: &'a [Stack],
+        follow: impl Fn(&Stack, &Stack) -> bool,
+    ) -> Vec<&'a Stack> {
         let (mut tree, mut next) = (vec![self], 0);
         while let Some(&parent) = tree.get(next) {
-            for child in stacks.iter().filter(|stack| stack.parent.as_ref() == Some(&parent.id)) {
+            for child in stacks
+                .iter()
+                .filter(|stack| stack.parent.as_ref() == Some(&parent.id))
+            {
                 if follow(parent, child) && !tree.iter().any(|seen| seen.id == child.id) {
                     tree.push(child);
                 }
@@ -156,19 +196,43 @@ impl Stack {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Blocker {
-    ExportInUse { export: String },
-    ExportMissing { export: String },
-    InProfile { logical_id: String, role: String },
-    NameTaken { logical_id: String, role: String },
-    NameTooLong { logical_id: String, role: Option<String> },
+    ExportInUse {
+        export: String,
+    },
+    ExportMissing {
+        export: String,
+    },
+    InProfile {
+        logical_id: String,
+        role: String,
+    },
+    NameTaken {
+        logical_id: String,
+        role: String,
+    },
+    NameTooLong {
+        logical_id: String,
+        role: Option<String>,
+    },
 }
 
 impl Blocker {
     /// Reads a status reason. `role` is the logical and physical id, if the reason is an IAM role's.
     pub fn parse(reason: &str, role: Option<(&str, &str)>) -> Option<Self> {
-        let word_after = |mark: &str| Some(reason.split_once(mark)?.1.split_whitespace().next()?.to_owned());
+        let word_after = |mark: &str| {
+            Some(
+                reason
+                    .split_once(mark)?
+                    .1
+                    .split_whitespace()
+                    .next()?
+                    .to_owned(),
+            )
+        };
         if reason.contains("as it is in use by") {
-            return word_after("Export ").or_else(|| word_after("export ")).map(|export| Self::ExportInUse { export });
+            return word_after("Export ")
+                .or_else(|| word_after("export "))
+                .map(|export| Self::ExportInUse { export });
         }
         if let Some(export) = word_after("No export named ") {
             return Some(Self::ExportMissing { export });
@@ -176,15 +240,34 @@ impl Blocker {
         let (logical_id, physical_id) = role?;
         let logical_id = logical_id.to_owned();
         let physical = Some(physical_id.to_owned()).filter(|id| !id.is_empty());
-        let quoted = || reason.split('\'').nth(1).filter(|text| text.len() > 64).map(str::to_owned);
+        let quoted = || {
+            reason
+                .split('\'')
+                .nth(1)
+                .filter(|text| text.len() > 64)
+                .map(str::to_owned)
+        };
         if reason.contains("from instance profile") {
-            Some(Self::InProfile { logical_id, role: physical? })
+            Some(Self::InProfile {
+                logical_id,
+                role: physical?,
+            })
         } else if let Some((before, _)) = reason.split_once(" already exists") {
-            let named = before.rsplit([' ', '"', '\'']).find(|word| !word.is_empty());
-            let role = named.filter(|name| super::is_iam_name(name)).map(str::to_owned).or(physical)?;
+            let named = before
+                .rsplit([' ', '"', '\''])
+                .find(|word| !word.is_empty());
+            let role = named
+                .filter(|name| super::is_iam_name(name))
+                .map(str::to_owned)
+                .or(physical)?;
             Some(Self::NameTaken { logical_id, role })
-        } else if reason.contains("length less than or equal to 64") || reason.contains("expected maxLength: 64") {
-            Some(Self::NameTooLong { logical_id, role: quoted().or(physical) })
+        } else if reason.contains("length less than or equal to 64")
+            || reason.contains("expected maxLength: 64")
+        {
+            Some(Self::NameTooLong {
+                logical_id,
+                role: quoted().or(physical),
+            })
         } else {
             None
         }
@@ -210,14 +293,23 @@ mod tests {
             "Delete canceled. Cannot delete export net-Role as it is in use by a and b.",
             "Export net-Role cannot be updated as it is in use by pool",
         ] {
-            assert_eq!(Blocker::parse(reason, None), Some(Blocker::ExportInUse { export: "net-Role".into() }));
+            assert_eq!(
+                Blocker::parse(reason, None),
+                Some(Blocker::ExportInUse {
+                    export: "net-Role".into()
+                })
+            );
         }
     }
 
     #[test]
     fn a_taken_name_blocks_only_when_it_is_a_role() {
-        let reason = "Resource handler returned message: \"node already exists in stack arn:aws:…\"";
-        assert_eq!(Blocker::parse(reason, Some(("Role", ""))).unwrap().role(), Some("node"));
+        let reason =
+            "Resource handler returned message: \"node already exists in stack arn:aws:…\"";
+        assert_eq!(
+            Blocker::parse(reason, Some(("Role", ""))).unwrap().role(),
+            Some("node")
+        );
         assert_eq!(Blocker::parse(reason, None), None);
     }
 }

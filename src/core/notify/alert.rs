@@ -31,7 +31,9 @@ enum Medium {
 impl Medium {
     fn escape(self, text: &str) -> String {
         if self == Self::Slack {
-            text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
+            text.replace('&', "&amp;")
+                .replace('<', "&lt;")
+                .replace('>', "&gt;")
         } else {
             text.to_owned()
         }
@@ -41,12 +43,21 @@ impl Medium {
 impl Alert {
     pub fn new(partition: &str, place: &Place, notices: &[Notice]) -> Self {
         let notices = arrange(notices);
-        let open: Vec<&Finding> =
-            notices.iter().filter(|(n, _)| !matches!(n.status, Status::Resolved(_))).map(|(n, _)| &n.finding).collect();
+        let open: Vec<&Finding> = notices
+            .iter()
+            .filter(|(n, _)| !matches!(n.status, Status::Resolved(_)))
+            .map(|(n, _)| &n.finding)
+            .collect();
         let (icon, news) = match open.iter().map(|finding| finding.severity).max() {
             Some(worst) => {
-                let at_risk = reach(open.iter().copied().filter(|finding| finding.severity >= Severity::High));
-                let at_risk = at_risk.map(|nodes| format!(", {nodes} at risk")).unwrap_or_default();
+                let at_risk = reach(
+                    open.iter()
+                        .copied()
+                        .filter(|finding| finding.severity >= Severity::High),
+                );
+                let at_risk = at_risk
+                    .map(|nodes| format!(", {nodes} at risk"))
+                    .unwrap_or_default();
                 (
                     icon(worst),
                     format!(
@@ -56,23 +67,53 @@ impl Alert {
                     ),
                 )
             }
-            None if notices.iter().all(|(notice, _)| notice.status == Status::Resolved(Reason::Fixed)) => {
-                (":white_check_mark:", format!("{} fixed", count(notices.len(), "finding")))
+            None if notices
+                .iter()
+                .all(|(notice, _)| notice.status == Status::Resolved(Reason::Fixed)) =>
+            {
+                (
+                    ":white_check_mark:",
+                    format!("{} fixed", count(notices.len(), "finding")),
+                )
             }
-            None => (":information_source:", format!("{} closed", count(notices.len(), "finding"))),
+            None => (
+                ":information_source:",
+                format!("{} closed", count(notices.len(), "finding")),
+            ),
         };
         let (name, mut heading) = (
-            place.cluster.as_ref().map_or(&place.account, |(_, name)| name),
+            place
+                .cluster
+                .as_ref()
+                .map_or(&place.account, |(_, name)| name),
             format!("Account {}", code(&place.account)),
         );
         if let Some((region, name)) = &place.cluster {
-            heading = format!("Cluster {} in {}, account {}", code(name), code(region), code(&place.account));
+            heading = format!(
+                "Cluster {} in {}, account {}",
+                code(name),
+                code(region),
+                code(&place.account)
+            );
         }
-        let link = notices.first().map(|(notice, _)| console_link(partition, &notice.finding)).unwrap_or_default();
-        let plain_name: String = name.chars().take(30).map(|c| if c.is_ascii_graphic() { c } else { '?' }).collect();
+        let link = notices
+            .first()
+            .map(|(notice, _)| console_link(partition, &notice.finding))
+            .unwrap_or_default();
+        let plain_name: String = name
+            .chars()
+            .take(30)
+            .map(|c| if c.is_ascii_graphic() { c } else { '?' })
+            .collect();
         Self {
-            subject: format!("[EKS] {plain_name}: {news}").chars().take(99).collect(),
-            title: format!("{icon} {}: {news}", Medium::Slack.escape(&code(&shorten(name, 24)))),
+            subject: format!("[EKS] {plain_name}: {news}")
+                .chars()
+                .take(99)
+                .collect(),
+            title: format!(
+                "{icon} {}: {news}",
+                Medium::Slack.escape(&code(&shorten(name, 24)))
+            ),
             description: body(
                 Medium::Slack,
                 &heading,
@@ -80,7 +121,13 @@ impl Alert {
                 &format!("<{link}|Open in the AWS console>"),
                 SLACK_BYTES,
             ),
-            email: body(Medium::Email, &heading, &notices, &format!("AWS console: {link}"), EMAIL_BYTES),
+            email: body(
+                Medium::Email,
+                &heading,
+                &notices,
+                &format!("AWS console: {link}"),
+                EMAIL_BYTES,
+            ),
             thread: digest(&[&heading]),
         }
     }
@@ -122,67 +169,111 @@ fn icon(severity: Severity) -> &'static str {
 /// Open findings before resolved ones, worst first, each followed by its consequences, which are marked `true`.
 fn arrange(notices: &[Notice]) -> Vec<(&Notice, bool)> {
     let is_resolved = |notice: &Notice| matches!(notice.status, Status::Resolved(_));
-    let resolved: std::collections::BTreeSet<&String> =
-        notices.iter().filter(|n| is_resolved(n)).map(|n| &n.finding.id).collect();
-    let mut sorted: Vec<&Notice> =
-        notices.iter().filter(|notice| is_resolved(notice) || !resolved.contains(&notice.finding.id)).collect();
-    sorted.sort_by(|a, b| (is_resolved(a), a.finding.order()).cmp(&(is_resolved(b), b.finding.order())));
+    let resolved: std::collections::BTreeSet<&String> = notices
+        .iter()
+        .filter(|n| is_resolved(n))
+        .map(|n| &n.finding.id)
+        .collect();
+    let mut sorted: Vec<&Notice> = notices
+        .iter()
+        .filter(|notice| is_resolved(notice) || !resolved.contains(&notice.finding.id))
+        .collect();
+    sorted.sort_by(|a, b| {
+        (is_resolved(a), a.finding.order()).cmp(&(is_resolved(b), b.finding.order()))
+    });
     let mut families: Vec<Vec<&Notice>> = Vec::new();
     for notice in sorted {
-        let explains = |cause: &&Notice| !is_resolved(notice) && follows_from(&notice.finding, &cause.finding);
-        match families.iter_mut().find(|family| family.iter().any(explains)) {
+        let explains =
+            |cause: &&Notice| !is_resolved(notice) && follows_from(&notice.finding, &cause.finding);
+        match families
+            .iter_mut()
+            .find(|family| family.iter().any(explains))
+        {
             Some(family) => family.push(notice),
             None => families.push(vec![notice]),
         }
     }
     families
         .into_iter()
-        .flat_map(|family| family.into_iter().enumerate().map(|(at, notice)| (notice, at > 0)))
+        .flat_map(|family| {
+            family
+                .into_iter()
+                .enumerate()
+                .map(|(at, notice)| (notice, at > 0))
+        })
         .collect()
 }
 
 fn follows_from(effect: &Finding, cause: &Finding) -> bool {
-    let related = effect.rule == unmapped_node_role::RULE.id && cause.rule == malformed_aws_auth::RULE.id
+    let related = effect.rule == unmapped_node_role::RULE.id
+        && cause.rule == malformed_aws_auth::RULE.id
         || effect.rule == unhealthy_node_group::RULE.id && cause.severity == Severity::Critical;
     related && effect.affected.iter().any(|source| cause.affects(source))
 }
 
 /// Drops whole findings from the end until the text fits, and says how many.
-fn body(medium: Medium, heading: &str, notices: &[(&Notice, bool)], link: &str, most: usize) -> String {
+fn body(
+    medium: Medium,
+    heading: &str,
+    notices: &[(&Notice, bool)],
+    link: &str,
+    most: usize,
+) -> String {
     let mut text = medium.escape(heading);
-    let rest = notices.first().map(|(notice, _)| medium.escape(&audit_command(&notice.finding))).unwrap_or_default();
+    let rest = notices
+        .first()
+        .map(|(notice, _)| medium.escape(&audit_command(&notice.finding)))
+        .unwrap_or_default();
     let (mut last_cause, mut shown) = (None, 0);
     for &(notice, is_consequence) in notices {
         let cause = notice.finding.cause.as_ref();
         let lead = match cause {
             Some(cause) if Some(cause) != last_cause => {
-                format!("\n{}{}", if shown == 0 { "" } else { "\n" }, medium.escape(&blame(cause, &notice.finding)))
+                format!(
+                    "\n{}{}",
+                    if shown == 0 { "" } else { "\n" },
+                    medium.escape(&blame(cause, &notice.finding))
+                )
             }
             None if last_cause.is_some() => "\n\nWith no known cause:".to_owned(),
             _ => String::new(),
         };
-        let fits = |block: &String| text.len() + lead.len() + block.len() + link.len() + rest.len() + 80 <= most;
+        let fits = |block: &String| {
+            text.len() + lead.len() + block.len() + link.len() + rest.len() + 80 <= most
+        };
         let short = (shown == 0).then(|| block(medium, notice, is_consequence, false));
-        let Some(block) = Some(block(medium, notice, is_consequence, true)).filter(fits).or(short.filter(fits)) else {
+        let Some(block) = Some(block(medium, notice, is_consequence, true))
+            .filter(fits)
+            .or(short.filter(fits))
+        else {
             break;
         };
         text += &format!("{lead}\n\n{block}");
         (last_cause, shown) = (cause, shown + 1);
     }
     if shown < notices.len() {
-        text += &format!("\n\n{} more did not fit. {rest} lists all that are open.", notices.len() - shown);
+        text += &format!(
+            "\n\n{} more did not fit. {rest} lists all that are open.",
+            notices.len() - shown
+        );
     }
     format!("{text}\n\n{link}")
 }
 
 /// The command that audits the finding's place, in a code span.
 fn audit_command(finding: &Finding) -> String {
-    code(&match finding.region.as_ref().zip(finding.cluster.as_ref()) {
-        Some((region, cluster)) => {
-            format!("eks-role-auditor audit --region={} --cluster={}", shell(region), shell(cluster))
-        }
-        None => "eks-role-auditor audit --all-regions".to_owned(),
-    })
+    code(
+        &match finding.region.as_ref().zip(finding.cluster.as_ref()) {
+            Some((region, cluster)) => {
+                format!(
+                    "eks-role-auditor audit --region={} --cluster={}",
+                    shell(region),
+                    shell(cluster)
+                )
+            }
+            None => "eks-role-auditor audit --all-regions".to_owned(),
+        },
+    )
 }
 
 fn blame(cause: &Cause, finding: &Finding) -> String {
@@ -192,9 +283,20 @@ fn blame(cause: &Cause, finding: &Finding) -> String {
         }
         _ => code(actor),
     };
-    let actor = cause.actor.as_deref().map(|actor| format!(" by {}", short(actor))).unwrap_or_default();
-    let error = cause.error.as_deref().map(|error| format!(", which failed with {}", code(error))).unwrap_or_default();
-    let time = cause.time.map(|time| format!(" at {}", time.strftime("%H:%M UTC on %d %b"))).unwrap_or_default();
+    let actor = cause
+        .actor
+        .as_deref()
+        .map(|actor| format!(" by {}", short(actor)))
+        .unwrap_or_default();
+    let error = cause
+        .error
+        .as_deref()
+        .map(|error| format!(", which failed with {}", code(error)))
+        .unwrap_or_default();
+    let time = cause
+        .time
+        .map(|time| format!(" at {}", time.strftime("%H:%M UTC on %d %b")))
+        .unwrap_or_default();
     format!("After {}{actor}{time}{error}", code(&cause.event))
 }
 
@@ -208,38 +310,62 @@ fn block(medium: Medium, notice: &Notice, is_consequence: bool, with_commands: b
         Status::Reminder => format!("{severity}, still open"),
         Status::Resolved(Reason::Fixed) => "Fixed".to_owned(),
         Status::Resolved(Reason::Gone) => "Closed: what it was about no longer exists".to_owned(),
-        Status::Resolved(Reason::Superseded) => "Closed: another finding takes its place".to_owned(),
+        Status::Resolved(Reason::Superseded) => {
+            "Closed: another finding takes its place".to_owned()
+        }
         Status::Resolved(Reason::Suppressed) => "Closed: suppressed, not fixed".to_owned(),
         Status::Resolved(Reason::OutOfScope) => "Closed: no longer audited".to_owned(),
     };
-    let label = if medium == Medium::Slack { format!("*{label}*") } else { label };
-    let region =
-        finding.region.as_deref().filter(|_| finding.cluster.is_none()).map(|name| format!(" in {}", code(name)));
+    let label = if medium == Medium::Slack {
+        format!("*{label}*")
+    } else {
+        label
+    };
+    let region = finding
+        .region
+        .as_deref()
+        .filter(|_| finding.cluster.is_none())
+        .map(|name| format!(" in {}", code(name)));
     let head = format!(
         "{}{label} `{}`{}",
-        if is_consequence { "↳ As a result: " } else { "" },
+        if is_consequence {
+            "↳ As a result: "
+        } else {
+            ""
+        },
         finding.rule,
         region.unwrap_or_default()
     );
     if matches!(notice.status, Status::Resolved(_)) {
         return format!("{head}\nWas: {}", medium.escape(&finding.summary));
     }
-    let mut lines =
-        vec![head + &reach([finding]).map(|nodes| format!(" ({nodes})")).unwrap_or_default(), finding.summary.clone()];
+    let mut lines = vec![
+        head + &reach([finding])
+            .map(|nodes| format!(" ({nodes})"))
+            .unwrap_or_default(),
+        finding.summary.clone(),
+    ];
     lines.extend(notice.flapping.then(|| {
         "It has flared up three times in an hour. No more is said until it has been calm for one.".to_owned()
     }));
     lines.extend(
-        finding.evidence.iter().take(if medium == Medium::Slack { 1 } else { 5 }).map(|line| format!("• {line}")),
+        finding
+            .evidence
+            .iter()
+            .take(if medium == Medium::Slack { 1 } else { 5 })
+            .map(|line| format!("• {line}")),
     );
     lines.push(format!("Fix: {}", finding.fix.summary));
     match (finding.fix.commands.as_slice(), medium) {
         ([], _) => {}
-        _ if !with_commands => {
-            lines.push(format!("The commands are too long for this message; {} prints them.", audit_command(finding)))
-        }
+        _ if !with_commands => lines.push(format!(
+            "The commands are too long for this message; {} prints them.",
+            audit_command(finding)
+        )),
         (commands, Medium::Slack) => lines.push(format!("```\n{}\n```", commands.join("\n"))),
-        (commands, Medium::Email) => lines.extend(commands.iter().map(|command| format!("    {command}"))),
+        (commands, Medium::Email) => {
+            lines.extend(commands.iter().map(|command| format!("    {command}")))
+        }
     }
     medium.escape(&lines.join("\n"))
 }
@@ -254,10 +380,18 @@ fn console_link(partition: &str, finding: &Finding) -> String {
         &finding.role,
     ) {
         (Some((region, stack)), ..) => {
-            format!("cloudformation/home?region={}#/stacks?filteringText={}", encoded(region), encoded(stack))
+            format!(
+                "cloudformation/home?region={}#/stacks?filteringText={}",
+                encoded(region),
+                encoded(stack)
+            )
         }
         (_, Some(region), Some(cluster), _) => {
-            format!("eks/home?region={}#/clusters/{}", encoded(region), encoded(cluster))
+            format!(
+                "eks/home?region={}#/clusters/{}",
+                encoded(region),
+                encoded(cluster)
+            )
         }
         (.., Some(role)) if crate::core::model::is_iam_name(role) => {
             format!("iam/home#/roles/details/{}", encoded(role))

@@ -18,19 +18,31 @@ fn parts(rule: &Rule) -> [(&'static str, &'static str); 6] {
 }
 
 fn as_json(rule: &Rule) -> Value {
-    let fields = parts(rule).into_iter().map(|(name, text)| (name.to_lowercase().replace(' ', "_"), json!(text)));
+    let fields = parts(rule)
+        .into_iter()
+        .map(|(name, text)| (name.to_lowercase().replace(' ', "_"), json!(text)));
     Value::Object(fields.chain([("id".to_owned(), json!(rule.id))]).collect())
 }
 
 pub fn explain(rule: &Rule, format: Format) -> String {
-    let lines = |line: fn(&str, &str) -> String| parts(rule).map(|(name, text)| line(name, text)).join("\n");
+    let lines = |line: fn(&str, &str) -> String| {
+        parts(rule).map(|(name, text)| line(name, text)).join("\n")
+    };
     match format {
         Format::Json | Format::Sarif => super::json(&as_json(rule)),
         Format::Markdown => {
-            format!("## {}\n\n{}\n", rule.id, lines(|name, text| wrap(&format!("- **{name}:** {text}"), 118, "  ")))
+            format!(
+                "## {}\n\n{}\n",
+                rule.id,
+                lines(|name, text| wrap(&format!("- **{name}:** {text}"), 118, "  "))
+            )
         }
         Format::Text => {
-            format!("{}\n\n{}\n", rule.id, lines(|name, text| format!("{name:11} {}", wrap(text, 88, &" ".repeat(12)))))
+            format!(
+                "{}\n\n{}\n",
+                rule.id,
+                lines(|name, text| format!("{name:11} {}", wrap(text, 88, &" ".repeat(12))))
+            )
         }
     }
 }
@@ -43,12 +55,22 @@ sources, effective identity and the severities.
 
 pub fn catalogue(format: Format) -> String {
     match format {
-        Format::Json | Format::Sarif => super::json(&rules::ALL.iter().map(|rule| as_json(rule)).collect::<Vec<_>>()),
-        Format::Markdown => {
-            rules::ALL.iter().fold(INTRODUCTION.to_owned(), |page, rule| page + "\n" + &explain(rule, format))
-        }
+        Format::Json | Format::Sarif => super::json(
+            &rules::ALL
+                .iter()
+                .map(|rule| as_json(rule))
+                .collect::<Vec<_>>(),
+        ),
+        Format::Markdown => rules::ALL
+            .iter()
+            .fold(INTRODUCTION.to_owned(), |page, rule| {
+                page + "\n" + &explain(rule, format)
+            }),
         Format::Text => {
-            let lines: String = rules::ALL.iter().map(|rule| format!("{:26} {}\n", rule.id, rule.severity)).collect();
+            let lines: String = rules::ALL
+                .iter()
+                .map(|rule| format!("{:26} {}\n", rule.id, rule.severity))
+                .collect();
             lines + "\nRun `eks-role-auditor explain RULE` for one of them.\n"
         }
     }

@@ -80,7 +80,8 @@ impl Report {
     /// Applies the configuration's severities and suppressions, and puts the worst first.
     pub fn new(mut findings: Vec<Finding>, config: &Config, now: Timestamp) -> Self {
         findings.iter_mut().for_each(|finding| {
-            (finding.own_severity, finding.severity) = (finding.severity, config.severity_of(finding))
+            (finding.own_severity, finding.severity) =
+                (finding.severity, config.severity_of(finding))
         });
         findings.sort_by(|a, b| a.order().cmp(&b.order()));
         findings.dedup_by(|a, b| a.id == b.id);
@@ -96,9 +97,11 @@ impl Report {
         };
         for finding in all {
             match config.suppression_of(&finding, now) {
-                Some(rule) => {
-                    report.suppressed.push(Suppressed { finding, reason: rule.reason.clone(), until: rule.until })
-                }
+                Some(rule) => report.suppressed.push(Suppressed {
+                    finding,
+                    reason: rule.reason.clone(),
+                    until: rule.until,
+                }),
                 None => report.findings.push(finding),
             }
         }
@@ -114,7 +117,10 @@ impl Report {
             clusters += coverage.clusters.len();
         }
         let skipped = snapshot.accounts.iter().flat_map(|account| {
-            account.skipped_regions.iter().map(|region| Skipped { account: account.id.clone(), region: region.clone() })
+            account.skipped_regions.iter().map(|region| Skipped {
+                account: account.id.clone(),
+                region: region.clone(),
+            })
         });
         let extent = format!(
             "{} of {} in {}",
@@ -122,14 +128,25 @@ impl Report {
             count(clusters, "cluster"),
             snapshot.extent()
         );
-        Self { coverage: covered, skipped: skipped.collect(), extent, ..Self::new(findings, config, now) }
+        Self {
+            coverage: covered,
+            skipped: skipped.collect(),
+            extent,
+            ..Self::new(findings, config, now)
+        }
     }
 
     /// 1 for a finding at or above `fail_on`, else 3 if something could not be read, else 0.
     pub fn exit_code(&self, fail_on: Severity) -> u8 {
-        let (incomplete, faults): (Vec<_>, Vec<_>) =
-            self.findings.iter().partition(|f| f.rule == rules::audit_incomplete::RULE.id);
-        if faults.iter().any(|finding| finding.severity >= fail_on) { 1 } else { 3 * u8::from(!incomplete.is_empty()) }
+        let (incomplete, faults): (Vec<_>, Vec<_>) = self
+            .findings
+            .iter()
+            .partition(|f| f.rule == rules::audit_incomplete::RULE.id);
+        if faults.iter().any(|finding| finding.severity >= fail_on) {
+            1
+        } else {
+            3 * u8::from(!incomplete.is_empty())
+        }
     }
 
     /// Text has colour, which the stream that prints it strips unless it is a terminal.
@@ -144,34 +161,73 @@ impl Report {
 
     /// The sentence that sums it up.
     fn verdict(&self) -> String {
-        let of = |severity| self.findings.iter().filter(|finding| finding.severity == severity).count();
-        let severities = [Severity::Critical, Severity::High, Severity::Medium, Severity::Low];
-        let parts: Vec<String> =
-            severities.into_iter().filter(|&s| of(s) > 0).map(|s| format!("{} {s}", of(s))).collect();
+        let of = |severity| {
+            self.findings
+                .iter()
+                .filter(|finding| finding.severity == severity)
+                .count()
+        };
+        let severities = [
+            Severity::Critical,
+            Severity::High,
+            Severity::Medium,
+            Severity::Low,
+        ];
+        let parts: Vec<String> = severities
+            .into_iter()
+            .filter(|&s| of(s) > 0)
+            .map(|s| format!("{} {s}", of(s)))
+            .collect();
         let mut tally = match parts.as_slice() {
             [] => "no findings".to_owned(),
-            _ => format!("{} ({})", count(self.findings.len(), "finding"), parts.join(", ")),
+            _ => format!(
+                "{} ({})",
+                count(self.findings.len(), "finding"),
+                parts.join(", ")
+            ),
         };
         if !self.suppressed.is_empty() {
             tally += &format!(", {} suppressed", self.suppressed.len());
         }
-        let unknown = self.findings.iter().any(|finding| finding.rule == rules::audit_incomplete::RULE.id);
-        let caveat = if unknown { " Not everything could be checked, so this is no all-clear." } else { "" };
+        let unknown = self
+            .findings
+            .iter()
+            .any(|finding| finding.rule == rules::audit_incomplete::RULE.id);
+        let caveat = if unknown {
+            " Not everything could be checked, so this is no all-clear."
+        } else {
+            ""
+        };
         match &self.change {
             Some(change) => {
-                let faults = self.findings.iter().filter(|finding| finding.rule != rules::audit_incomplete::RULE.id);
-                let reach = reach(faults).map(|nodes| format!(", reaching {nodes}")).unwrap_or_default();
-                format!("{} would add or worsen {tally}{reach}. Checked {}.{caveat}", change.description, self.extent)
+                let faults = self
+                    .findings
+                    .iter()
+                    .filter(|finding| finding.rule != rules::audit_incomplete::RULE.id);
+                let reach = reach(faults)
+                    .map(|nodes| format!(", reaching {nodes}"))
+                    .unwrap_or_default();
+                format!(
+                    "{} would add or worsen {tally}{reach}. Checked {}.{caveat}",
+                    change.description, self.extent
+                )
             }
             None => format!("Checked {}: {tally}.{caveat}", self.extent),
         }
     }
 
     fn skipped_note(&self) -> Option<String> {
-        let regions: std::collections::BTreeSet<String> =
-            self.skipped.iter().map(|skipped| code(&skipped.region)).collect();
-        (!regions.is_empty())
-            .then(|| format!("Skipped, because a service control policy denies them: {}.", list(regions)))
+        let regions: std::collections::BTreeSet<String> = self
+            .skipped
+            .iter()
+            .map(|skipped| code(&skipped.region))
+            .collect();
+        (!regions.is_empty()).then(|| {
+            format!(
+                "Skipped, because a service control policy denies them: {}.",
+                list(regions)
+            )
+        })
     }
 }
 
@@ -191,10 +247,18 @@ pub fn reach<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Option<Stri
 
 /// Where a finding is, with the names in code spans.
 pub fn place(finding: &Finding) -> Option<String> {
-    let cluster = finding.cluster.iter().map(|name| format!("cluster {}", code(name)));
+    let cluster = finding
+        .cluster
+        .iter()
+        .map(|name| format!("cluster {}", code(name)));
     let parts: Vec<String> = cluster
         .chain(finding.region.iter().map(|name| code(name)))
-        .chain(finding.account.iter().map(|id| format!("account {}", code(id))))
+        .chain(
+            finding
+                .account
+                .iter()
+                .map(|id| format!("account {}", code(id))),
+        )
         .collect();
     (!parts.is_empty()).then(|| parts.join(", "))
 }
@@ -225,18 +289,28 @@ impl Covered {
     /// `wide` is for a report that spans several accounts or regions.
     fn cells(&self, wide: bool) -> [String; 6] {
         [
-            if wide { format!("{}/{}/{}", self.account, self.region, self.cluster) } else { self.cluster.clone() },
+            if wide {
+                format!("{}/{}/{}", self.account, self.region, self.cluster)
+            } else {
+                self.cluster.clone()
+            },
             self.name.clone(),
             self.kind.to_string(),
             self.nodes.map_or("-".to_owned(), |nodes| nodes.to_string()),
             self.role.clone().unwrap_or_else(|| "-".to_owned()),
-            if self.eks { self.mapped_by } else { "(not EKS)" }.to_owned(),
+            if self.eks {
+                self.mapped_by
+            } else {
+                "(not EKS)"
+            }
+            .to_owned(),
         ]
     }
 
     fn rows(all: &[Self]) -> Vec<[String; 6]> {
-        let wide =
-            all.windows(2).any(|pair| (&pair[0].account, &pair[0].region) != (&pair[1].account, &pair[1].region));
+        let wide = all
+            .windows(2)
+            .any(|pair| (&pair[0].account, &pair[0].region) != (&pair[1].account, &pair[1].region));
         all.iter().map(|covered| covered.cells(wide)).collect()
     }
 }

@@ -7,7 +7,11 @@ use super::Report;
 use crate::core::model::{Finding, Severity};
 use crate::core::rules::{self, Rule};
 
-const PATH: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_');
+const PATH: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_');
 
 pub(super) fn render(report: &Report) -> Value {
     let suppressed = report.suppressed.iter().map(|suppressed| {
@@ -41,16 +45,31 @@ fn result(finding: &Finding) -> Value {
         Severity::Medium => "warning",
         Severity::Low => "note",
     };
-    let place = [&finding.account, &finding.region, &finding.cluster].into_iter().flatten().chain([&finding.subject]);
+    let place = [&finding.account, &finding.region, &finding.cluster]
+        .into_iter()
+        .flatten()
+        .chain([&finding.subject]);
     let name = place.map(String::as_str).collect::<Vec<_>>().join("/");
-    let mut location = json!({"logicalLocations": [{"fullyQualifiedName": name, "kind": "resource"}]});
-    if let Some((at, file)) = finding.location.as_ref().and_then(|at| Some((at, at.file.as_ref()?))) {
+    let mut location =
+        json!({"logicalLocations": [{"fullyQualifiedName": name, "kind": "resource"}]});
+    if let Some((at, file)) = finding
+        .location
+        .as_ref()
+        .and_then(|at| Some((at, at.file.as_ref()?)))
+    {
         let path = utf8_percent_encode(file.trim_start_matches("./"), PATH);
-        let uri = if file.starts_with('/') { format!("file://{path}") } else { path.to_string() };
-        location["physicalLocation"] = json!({"artifactLocation": {"uri": uri}, "region": {"startLine": at.line}});
+        let uri = if file.starts_with('/') {
+            format!("file://{path}")
+        } else {
+            path.to_string()
+        };
+        location["physicalLocation"] =
+            json!({"artifactLocation": {"uri": uri}, "region": {"startLine": at.line}});
     }
     // In a SARIF message, brackets make links and braces make placeholders.
-    let text = format!("{} {}", finding.summary, finding.fix.summary).replace('[', "\\[").replace(']', "\\]");
+    let text = format!("{} {}", finding.summary, finding.fix.summary)
+        .replace('[', "\\[")
+        .replace(']', "\\]");
     json!({
         "ruleId": finding.rule,
         "level": level,

@@ -24,16 +24,25 @@ pub const RULE: Rule = Rule {
 fn check(coverage: &Coverage, _: &Config) -> Vec<Finding> {
     let mut by_call = BTreeMap::<_, Vec<&Gap>>::new();
     for gap in &coverage.gaps {
-        by_call.entry((gap.region, gap.cluster, &gap.failure.call)).or_default().push(gap);
+        by_call
+            .entry((gap.region, gap.cluster, &gap.failure.call))
+            .or_default()
+            .push(gap);
     }
-    by_call.values().filter_map(|gaps| finding(coverage, gaps)).collect()
+    by_call
+        .values()
+        .filter_map(|gaps| finding(coverage, gaps))
+        .collect()
 }
 
 fn finding(coverage: &Coverage, gaps: &[&Gap]) -> Option<Finding> {
     let gap = gaps.iter().rev().max_by_key(|gap| gap.grave)?;
     let failure = gap.failure;
     let sources: Vec<&Source> = gaps.iter().flat_map(|gap| &gap.sources).collect();
-    let roles: BTreeSet<&str> = sources.iter().filter_map(|source| source.binding.role()).collect();
+    let roles: BTreeSet<&str> = sources
+        .iter()
+        .filter_map(|source| source.binding.role())
+        .collect();
     let lost = match gap.hides {
         Hides::Everything => "nothing here could be checked",
         Hides::Sources(_) => "some nodes could not be checked",
@@ -48,16 +57,25 @@ fn finding(coverage: &Coverage, gaps: &[&Gap]) -> Option<Finding> {
     };
     let summary = match failure.kind {
         FailureKind::UnknownUntilApply => {
-            format!("{} is not known until apply, so {lost}.", code(failure.call.as_ref()))
+            format!(
+                "{} is not known until apply, so {lost}.",
+                code(failure.call.as_ref())
+            )
         }
         FailureKind::Other if gap.hides == Hides::Plan => {
             format!("{} is not known, so {lost}.", code(failure.call.as_ref()))
         }
-        FailureKind::NotFound => format!("{} could not be found, so {lost}.", code(failure.call.as_ref())),
+        FailureKind::NotFound => format!(
+            "{} could not be found, so {lost}.",
+            code(failure.call.as_ref())
+        ),
         _ if failure.call == Call::GetAwsAuth => format!("aws-auth could not be read, so {lost}."),
         _ => format!("{} failed, so {lost}.", code(failure.call.as_ref())),
     };
-    let cluster = gap.region.zip(gap.cluster).and_then(|(region, name)| coverage.cluster(region, name));
+    let cluster = gap
+        .region
+        .zip(gap.cluster)
+        .and_then(|(region, name)| coverage.cluster(region, name));
     let shut_out = cluster
         .filter(|_| failure.kind == FailureKind::Unauthorized)
         .and_then(|c| c.eks())
@@ -66,17 +84,37 @@ fn finding(coverage: &Coverage, gaps: &[&Gap]) -> Option<Finding> {
     let mut evidence: Vec<String> = messages.into_iter().take(3).collect();
     // Slack shows only the first line: for a 401 that is who is at risk, and otherwise why the read failed.
     if !roles.is_empty() {
-        let doubt = if shut_out.is_some() { ", if aws-auth was overwritten" } else { "" };
-        let at = if shut_out.is_some() { 0 } else { evidence.len() };
+        let doubt = if shut_out.is_some() {
+            ", if aws-auth was overwritten"
+        } else {
+            ""
+        };
+        let at = if shut_out.is_some() {
+            0
+        } else {
+            evidence.len()
+        };
         evidence.insert(at, format!("node roles at risk{doubt}: {}", codes(&roles)));
     }
-    let mut finding =
-        Finding::new(if gap.grave { Severity::High } else { Severity::Medium }, failure.call.as_ref(), summary)
-            .listing(&sources)
-            .evidence(evidence)
-            .fix(remedy(failure, gap));
-    (finding.region, finding.cluster) = (gap.region.map(str::to_owned), gap.cluster.map(str::to_owned));
-    if let Some(cluster) = cluster.filter(|_| shut_out.is_some_and(|eks| eks.mode == AuthMode::ConfigMap)) {
+    let mut finding = Finding::new(
+        if gap.grave {
+            Severity::High
+        } else {
+            Severity::Medium
+        },
+        failure.call.as_ref(),
+        summary,
+    )
+    .listing(&sources)
+    .evidence(evidence)
+    .fix(remedy(failure, gap));
+    (finding.region, finding.cluster) = (
+        gap.region.map(str::to_owned),
+        gap.cluster.map(str::to_owned),
+    );
+    if let Some(cluster) =
+        cluster.filter(|_| shut_out.is_some_and(|eks| eks.mode == AuthMode::ConfigMap))
+    {
         finding.severity = Severity::Critical;
         finding.summary =
             "The cluster has locked the auditor out. aws-auth was probably overwritten, which unmaps the nodes too."

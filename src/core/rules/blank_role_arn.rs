@@ -19,15 +19,26 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(aws_auth: &AwsAuth, cluster: Option<&ClusterView>) -> Vec<Finding> {
-    let rows: Vec<RowRef> = aws_auth.rows(MAP_ROLES).filter(|found| found.row.blank).collect();
-    let Some(first) = rows.first() else { return Vec::new() };
+    let rows: Vec<RowRef> = aws_auth
+        .rows(MAP_ROLES)
+        .filter(|found| found.row.blank)
+        .collect();
+    let Some(first) = rows.first() else {
+        return Vec::new();
+    };
     let summary = format!(
         "aws-auth has {} with a blank `rolearn`: whatever renders it has lost a role's ARN.",
         count(rows.len(), "row")
     );
-    let evidence =
-        rows.iter().map(|found| format!("{} maps nothing to {}", found.line(), code(&found.row.mapping.username)));
-    let advice = "Make the template that writes aws-auth render the role's ARN, and remove the blank row.";
+    let evidence = rows.iter().map(|found| {
+        format!(
+            "{} maps nothing to {}",
+            found.line(),
+            code(&found.row.mapping.username)
+        )
+    });
+    let advice =
+        "Make the template that writes aws-auth render the role's ARN, and remove the blank row.";
     let fix = edit_aws_auth(cluster, advice, |_| aws_auth.replace_rows(&rows, None));
     vec![
         Finding::new(Severity::High, MAP_ROLES, summary)

@@ -22,29 +22,53 @@ pub const RULE: Rule = Rule {
 
 fn check(aws_auth: &AwsAuth, cluster: Option<&ClusterView>) -> Vec<Finding> {
     let mut by_role = BTreeMap::<String, Vec<RowRef>>::new();
-    for found in
-        aws_auth.live_rows().filter(|found| Arn::role(&found.row.mapping.arn).is_some_and(|arn| !arn.has_path()))
+    for found in aws_auth
+        .live_rows()
+        .filter(|found| Arn::role(&found.row.mapping.arn).is_some_and(|arn| !arn.has_path()))
     {
-        by_role.entry(found.row.mapping.arn.to_ascii_lowercase()).or_default().push(found);
+        by_role
+            .entry(found.row.mapping.arn.to_ascii_lowercase())
+            .or_default()
+            .push(found);
     }
-    by_role.iter().filter_map(|(arn, rows)| judge(aws_auth, cluster, aws_auth.winner(arn)?, rows)).collect()
+    by_role
+        .iter()
+        .filter_map(|(arn, rows)| judge(aws_auth, cluster, aws_auth.winner(arn)?, rows))
+        .collect()
 }
 
-fn judge(aws_auth: &AwsAuth, cluster: Option<&ClusterView>, winner: RowRef, rows: &[RowRef]) -> Option<Finding> {
+fn judge(
+    aws_auth: &AwsAuth,
+    cluster: Option<&ClusterView>,
+    winner: RowRef,
+    rows: &[RowRef],
+) -> Option<Finding> {
     let arn = &winner.row.mapping.arn;
-    if rows.iter().all(|found| found.row.mapping.same_identity(&winner.row.mapping))
+    if rows
+        .iter()
+        .all(|found| found.row.mapping.same_identity(&winner.row.mapping))
         || cluster.is_some_and(|c| c.is_missing_node_role(arn))
     {
         return None;
     }
-    let sources = cluster.map(|cluster| cluster.sources_of(arn)).unwrap_or_default();
-    let for_nodes = |found: &&RowRef| !sources.is_empty() && Need::of_all(&sources).accepts_row(&found.row.mapping);
+    let sources = cluster
+        .map(|cluster| cluster.sources_of(arn))
+        .unwrap_or_default();
+    let for_nodes = |found: &&RowRef| {
+        !sources.is_empty() && Need::of_all(&sources).accepts_row(&found.row.mapping)
+    };
     let kept = Some(&winner)
         .filter(for_nodes)
-        .or(rows.iter().filter(|found| !found.row.mapping.has_group(MASTERS_GROUP)).rfind(for_nodes))
+        .or(rows
+            .iter()
+            .filter(|found| !found.row.mapping.has_group(MASTERS_GROUP))
+            .rfind(for_nodes))
         .unwrap_or(&winner);
-    let others: Vec<RowRef> =
-        rows.iter().filter(|found| !found.row.mapping.same_identity(&kept.row.mapping)).copied().collect();
+    let others: Vec<RowRef> = rows
+        .iter()
+        .filter(|found| !found.row.mapping.same_identity(&kept.row.mapping))
+        .copied()
+        .collect();
     let describe = |found: &RowRef| {
         format!(
             "{} gives username {} and groups {}",
@@ -54,15 +78,29 @@ fn judge(aws_auth: &AwsAuth, cluster: Option<&ClusterView>, winner: RowRef, rows
         )
     };
     let role = Arn::role(arn)?.name();
-    let name = cluster.and_then(|c| c.account.iam.found_role(c.account.own_role(arn)?)).map_or(role, |role| &role.name);
-    let summary = format!("aws-auth has {} rows for role {} that differ, and only one counts.", rows.len(), code(name));
-    let advice = format!("Keep the row on {} and remove those that differ from it.", kept.line());
+    let name = cluster
+        .and_then(|c| c.account.iam.found_role(c.account.own_role(arn)?))
+        .map_or(role, |role| &role.name);
+    let summary = format!(
+        "aws-auth has {} rows for role {} that differ, and only one counts.",
+        rows.len(),
+        code(name)
+    );
+    let advice = format!(
+        "Keep the row on {} and remove those that differ from it.",
+        kept.line()
+    );
     Some(
         // Roles of two accounts can share a name, so the subject is the ARN.
-        Finding { subject: arn.to_ascii_lowercase(), ..Finding::on_role(Severity::Medium, name, summary) }
-            .affecting(&sources)
-            .evidence(rows.iter().map(describe))
-            .at(Some(winner.locate("only this row counts")))
-            .fix(edit_aws_auth(cluster, &advice, |_| aws_auth.replace_rows(&others, None))),
+        Finding {
+            subject: arn.to_ascii_lowercase(),
+            ..Finding::on_role(Severity::Medium, name, summary)
+        }
+        .affecting(&sources)
+        .evidence(rows.iter().map(describe))
+        .at(Some(winner.locate("only this row counts")))
+        .fix(edit_aws_auth(cluster, &advice, |_| {
+            aws_auth.replace_rows(&others, None)
+        })),
     )
 }

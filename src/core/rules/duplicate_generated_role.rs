@@ -19,38 +19,70 @@ pub const RULE: Rule = Rule {
 
 fn check(coverage: &Coverage, _: &Config) -> Vec<Finding> {
     let iam = &coverage.account.iam;
-    let named: std::collections::BTreeSet<&str> = coverage.named_roles().map(|role| role.name.as_str()).collect();
+    let named: std::collections::BTreeSet<&str> = coverage
+        .named_roles()
+        .map(|role| role.name.as_str())
+        .collect();
     // The old template turned dots into underscores, so only the new name leads to its twin for certain.
-    let roles = iam.roles.values().filter_map(|read| read.found()).filter(|role| !role.name.starts_with('-'));
+    let roles = iam
+        .roles
+        .values()
+        .filter_map(|read| read.found())
+        .filter(|role| !role.name.starts_with('-'));
     let twins = roles.filter_map(|new| Some((iam.found_role(&cluster_api_twin(&new.name)?)?, new)));
-    let in_scope = twins.filter(|(old, new)| named.contains(old.name.as_str()) || named.contains(new.name.as_str()));
-    in_scope.map(|(old, new)| finding(coverage, old, new)).collect()
+    let in_scope = twins.filter(|(old, new)| {
+        named.contains(old.name.as_str()) || named.contains(new.name.as_str())
+    });
+    in_scope
+        .map(|(old, new)| finding(coverage, old, new))
+        .collect()
 }
 
 fn finding(coverage: &Coverage, old: &Role, new: &Role) -> Finding {
     let in_use = |role: &&Role| {
         coverage.users_of(&role.name).next().is_some()
-            || coverage.account.known_node_roles.contains(&role.name.to_ascii_lowercase())
+            || coverage
+                .account
+                .known_node_roles
+                .contains(&role.name.to_ascii_lowercase())
     };
     let (used, unused): (Vec<&Role>, Vec<&Role>) = [old, new].into_iter().partition(in_use);
     let (state, advice) = match (used.as_slice(), unused.as_slice()) {
         ([used], [unused]) => (
             format!("{} is in use", code(&used.name)),
-            format!("Set the pool's `roleName` to {}, then delete {}.", code(&used.name), code(&unused.name)),
+            format!(
+                "Set the pool's `roleName` to {}, then delete {}.",
+                code(&used.name),
+                code(&unused.name)
+            ),
         ),
         ([], _) => (
             "no nodes were seen under either".to_owned(),
             "Delete the one that the pool's `roleName` does not name.".to_owned(),
         ),
-        _ => ("both are in use".to_owned(), "Move the nodes to one of them, then delete the other.".to_owned()),
+        _ => (
+            "both are in use".to_owned(),
+            "Move the nodes to one of them, then delete the other.".to_owned(),
+        ),
     };
-    let sources: Vec<&Source> =
-        used.iter().flat_map(|role| coverage.users_of(&role.name)).map(|(_, source)| source).collect();
-    let summary =
-        format!("Cluster API made two roles for one node group, {} and {}; {state}.", code(&old.name), code(&new.name));
+    let sources: Vec<&Source> = used
+        .iter()
+        .flat_map(|role| coverage.users_of(&role.name))
+        .map(|(_, source)| source)
+        .collect();
+    let summary = format!(
+        "Cluster API made two roles for one node group, {} and {}; {state}.",
+        code(&old.name),
+        code(&new.name)
+    );
     Finding::on_role(Severity::Low, &old.name, summary)
         .listing(&sources)
-        .evidence(["one name follows the controller's old template, and the other its new one".to_owned()])
-        .evidence(used.iter().flat_map(|role| wording::uses(coverage, &role.name)))
+        .evidence([
+            "one name follows the controller's old template, and the other its new one".to_owned(),
+        ])
+        .evidence(
+            used.iter()
+                .flat_map(|role| wording::uses(coverage, &role.name)),
+        )
         .fix(Fix::by_hand(advice))
 }

@@ -31,17 +31,30 @@ fn check(aws_auth: &AwsAuth, cluster: Option<&ClusterView>) -> Vec<Finding> {
 fn broken(section: &Section, error: &SyntaxError, cluster: Option<&ClusterView>) -> Finding {
     let stranded = |cluster: &ClusterView, source: &Source| matches!(source.binding, Binding::Role(arn) if matches!(cluster.identity(arn), Identity::None | Identity::WholeAccount));
     let for_roles = cluster.filter(|_| section.key == MAP_ROLES);
-    let sources: Vec<&Source> = for_roles.iter().flat_map(|c| c.sources.iter().filter(|s| stranded(c, s))).collect();
-    let severity = sources.iter().map(|source| source.ceiling()).fold(Severity::High, Severity::max);
+    let sources: Vec<&Source> = for_roles
+        .iter()
+        .flat_map(|c| c.sources.iter().filter(|s| stranded(c, s)))
+        .collect();
+    let severity = sources
+        .iter()
+        .map(|source| source.ceiling())
+        .fold(Severity::High, Severity::max);
     Finding::new(
         severity,
         &section.key,
-        format!("`{}` in aws-auth does not parse, so every row in it is lost.", section.key),
+        format!(
+            "`{}` in aws-auth does not parse, so every row in it is lost.",
+            section.key
+        ),
     )
     .listing(&sources)
     .evidence([format!("{}: {}", section.line(error.offset), error.problem)])
     .at(Some(section.locate(error.offset, &error.problem)))
-    .fix(edit_aws_auth(cluster, "Mend the YAML at that line or just above it.", |_| None))
+    .fix(edit_aws_auth(
+        cluster,
+        "Mend the YAML at that line or just above it.",
+        |_| None,
+    ))
 }
 
 fn lossy(section: &Section, cluster: Option<&ClusterView>) -> Option<Finding> {
@@ -53,8 +66,17 @@ fn lossy(section: &Section, cluster: Option<&ClusterView>) -> Option<Finding> {
     );
     Some(
         Finding::new(Severity::Medium, &section.key, summary)
-            .evidence(section.losses.iter().map(|slip| format!("{}: {}", section.line(slip.offset), slip.problem)))
+            .evidence(
+                section
+                    .losses
+                    .iter()
+                    .map(|slip| format!("{}: {}", section.line(slip.offset), slip.problem)),
+            )
             .at(Some(section.locate(first.offset, "not read as written")))
-            .fix(edit_aws_auth(cluster, "Correct or remove what the evidence names.", |_| None)),
+            .fix(edit_aws_auth(
+                cluster,
+                "Correct or remove what the evidence names.",
+                |_| None,
+            )),
     )
 }

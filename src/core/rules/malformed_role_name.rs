@@ -22,25 +22,42 @@ const SEPARATORS: [char; 7] = ['-', '_', '.', ',', '+', '=', '@'];
 const UNRENDERED: [&str; 3] = ["undefined", "null", "nil"];
 
 fn check(coverage: &Coverage, _: &Config) -> Vec<Finding> {
-    coverage.named_roles().filter_map(|role| judge(coverage, role)).collect()
+    coverage
+        .named_roles()
+        .filter_map(|role| judge(coverage, role))
+        .collect()
 }
 
 fn judge(coverage: &Coverage, role: &Role) -> Option<Finding> {
     let why = flaw(&role.name)?;
-    let (origin, advice) = match cluster_api_twin(&role.name).filter(|twin| !twin.starts_with('-')) {
+    let (origin, advice) = match cluster_api_twin(&role.name).filter(|twin| !twin.starts_with('-'))
+    {
         Some(twin) => (
-            format!("Cluster API Provider AWS before 2.2.4 joined the name backwards; it meant {}", code(&twin)),
+            format!(
+                "Cluster API Provider AWS before 2.2.4 joined the name backwards; it meant {}",
+                code(&twin)
+            ),
             "Upgrade Cluster API Provider AWS, and keep this name in the pool's `roleName` until you replace the pool.",
         ),
-        None => (format!("its ARN is {}", code(&role.arn)), "Mend whatever generated the name."),
+        None => (
+            format!("its ARN is {}", code(&role.arn)),
+            "Mend whatever generated the name.",
+        ),
     };
-    let sources: Vec<&Source> = coverage.users_of(&role.name).map(|(_, source)| source).collect();
+    let sources: Vec<&Source> = coverage
+        .users_of(&role.name)
+        .map(|(_, source)| source)
+        .collect();
     Some(
-        Finding::on_role(Severity::Low, &role.name, format!("The name of role {} {why}.", code(&role.name)))
-            .listing(&sources)
-            .evidence([origin])
-            .evidence(wording::uses(coverage, &role.name))
-            .fix(Fix::by_hand(format!("{advice} {}", wording::RENAME))),
+        Finding::on_role(
+            Severity::Low,
+            &role.name,
+            format!("The name of role {} {why}.", code(&role.name)),
+        )
+        .listing(&sources)
+        .evidence([origin])
+        .evidence(wording::uses(coverage, &role.name))
+        .fix(Fix::by_hand(format!("{advice} {}", wording::RENAME))),
     )
 }
 
@@ -53,8 +70,18 @@ fn flaw(name: &str) -> Option<String> {
         part.eq_ignore_ascii_case("null") && at > 0 && parts[at - 1].eq_ignore_ascii_case("dev")
     };
     // Python and JavaScript print these two in exactly this case; `none` and `nan` are ordinary words.
-    let is_unrendered =
-        |part: &str| UNRENDERED.iter().any(|word| part.eq_ignore_ascii_case(word)) || ["None", "NaN"].contains(&part);
-    let (_, part) = parts.iter().enumerate().find(|(at, part)| is_unrendered(part) && !is_idiom(*at, part))?;
-    Some(format!("holds {}, a value that was never filled in", code(part)))
+    let is_unrendered = |part: &str| {
+        UNRENDERED
+            .iter()
+            .any(|word| part.eq_ignore_ascii_case(word))
+            || ["None", "NaN"].contains(&part)
+    };
+    let (_, part) = parts
+        .iter()
+        .enumerate()
+        .find(|(at, part)| is_unrendered(part) && !is_idiom(*at, part))?;
+    Some(format!(
+        "holds {}, a value that was never filled in",
+        code(part)
+    ))
 }

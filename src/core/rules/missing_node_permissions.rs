@@ -22,8 +22,14 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(cluster: &ClusterView) -> Vec<Finding> {
-    let roles = cluster.eks().map(|_| cluster.node_roles()).unwrap_or_default();
-    roles.iter().filter_map(|role| judge(cluster, role)).collect()
+    let roles = cluster
+        .eks()
+        .map(|_| cluster.node_roles())
+        .unwrap_or_default();
+    roles
+        .iter()
+        .filter_map(|role| judge(cluster, role))
+        .collect()
 }
 
 /// The policy with its name, or `None` if it is unknown.
@@ -34,33 +40,72 @@ fn managed<'a>(iam: &'a Iam, arn: &'a str) -> Option<(&'a str, &'a PolicyDocumen
 fn judge(cluster: &ClusterView, node_role: &NodeRole) -> Option<Finding> {
     let (iam, details) = (&cluster.account.iam, node_role.details?);
     let grants = details.grants.as_ref()?.found()?;
-    let mut policies = grants.attached.iter().map(|arn| managed(iam, arn)).collect::<Option<Vec<_>>>()?;
-    policies.extend(grants.inline.iter().map(|(name, policy)| (name.as_str(), policy)));
+    let mut policies = grants
+        .attached
+        .iter()
+        .map(|arn| managed(iam, arn))
+        .collect::<Option<Vec<_>>>()?;
+    policies.extend(
+        grants
+            .inline
+            .iter()
+            .map(|(name, policy)| (name.as_str(), policy)),
+    );
     let boundary = match &details.boundary {
         Some(arn) => Some(managed(iam, arn)?),
         None => None,
     };
     let ungranted = |action: &str| {
-        !policies.iter().any(|(_, policy)| policy.ruling_on(action).is_none_or(|ruling| ruling.may_allow))
+        !policies.iter().any(|(_, policy)| {
+            policy
+                .ruling_on(action)
+                .is_none_or(|ruling| ruling.may_allow)
+        })
     };
     let barrier = |action: &str| {
         let denier = policies
             .iter()
             .chain(&boundary)
             .find(|(_, policy)| policy.ruling_on(action).is_some_and(|ruling| ruling.denies));
-        let outside = boundary.filter(|(_, policy)| !policy.ruling_on(action).is_none_or(|ruling| ruling.may_allow));
-        let outside = outside.map(|(name, _)| format!("the permissions boundary {} leaves out `{action}`", code(name)));
-        denier.map(|(name, _)| format!("policy {} denies `{action}`", code(name))).or(outside)
+        let outside = boundary.filter(|(_, policy)| {
+            !policy
+                .ruling_on(action)
+                .is_none_or(|ruling| ruling.may_allow)
+        });
+        let outside = outside.map(|(name, _)| {
+            format!(
+                "the permissions boundary {} leaves out `{action}`",
+                code(name)
+            )
+        });
+        denier
+            .map(|(name, _)| format!("policy {} denies `{action}`", code(name)))
+            .or(outside)
     };
     let lacking = |source: &Source| -> Vec<&str> {
-        let needed = role::needed_actions(source).into_iter().filter(|_| source.is_surely_nodes());
-        needed.filter(|action| ungranted(action) || barrier(action).is_some()).collect()
+        let needed = role::needed_actions(source)
+            .into_iter()
+            .filter(|_| source.is_surely_nodes());
+        needed
+            .filter(|action| ungranted(action) || barrier(action).is_some())
+            .collect()
     };
-    let sources: Vec<&Source> =
-        node_role.sources.iter().copied().filter(|source| !lacking(source).is_empty()).collect();
+    let sources: Vec<&Source> = node_role
+        .sources
+        .iter()
+        .copied()
+        .filter(|source| !lacking(source).is_empty())
+        .collect();
     let actions: BTreeSet<&str> = sources.iter().flat_map(|source| lacking(source)).collect();
-    let barriers: Vec<String> = actions.iter().filter_map(|action| barrier(action)).collect();
-    let to_grant: BTreeSet<&str> = actions.iter().copied().filter(|action| ungranted(action)).collect();
+    let barriers: Vec<String> = actions
+        .iter()
+        .filter_map(|action| barrier(action))
+        .collect();
+    let to_grant: BTreeSet<&str> = actions
+        .iter()
+        .copied()
+        .filter(|action| ungranted(action))
+        .collect();
 
     let mut fix = Fix::default();
     if !to_grant.is_empty() {
@@ -70,7 +115,9 @@ fn judge(cluster: &ClusterView, node_role: &NodeRole) -> Option<Finding> {
         );
     }
     if !barriers.is_empty() {
-        fix = fix.then(Fix::by_hand("Change the policy that the evidence names: no attached policy can override it."));
+        fix = fix.then(Fix::by_hand(
+            "Change the policy that the evidence names: no attached policy can override it.",
+        ));
     }
     let summary = format!(
         "Role {} may not call {}, so new nodes of {} will not work.",
@@ -82,7 +129,10 @@ fn judge(cluster: &ClusterView, node_role: &NodeRole) -> Option<Finding> {
         Finding::on_role(Severity::High, node_role.name, summary)
             .affecting(&sources)
             .evidence(barriers)
-            .evidence([format!("its policies: {}", codes(policies.iter().map(|(name, _)| name)))])
+            .evidence([format!(
+                "its policies: {}",
+                codes(policies.iter().map(|(name, _)| name))
+            )])
             .fix(fix)
     })
 }

@@ -102,16 +102,25 @@ pub fn find(id: &str) -> Option<&'static Rule> {
 
 /// Says that there is no such rule, and which was probably meant.
 pub fn unknown(id: &str) -> String {
-    let nearest =
-        ALL.iter().map(|rule| (strsim::levenshtein(rule.id, id), rule.id)).min().filter(|&(distance, _)| distance <= 5);
-    let hint =
-        nearest.map_or("`eks-role-auditor explain` lists them".to_owned(), |(_, id)| format!("did you mean `{id}`?"));
+    let nearest = ALL
+        .iter()
+        .map(|rule| (strsim::levenshtein(rule.id, id), rule.id))
+        .min()
+        .filter(|&(distance, _)| distance <= 5);
+    let hint = nearest.map_or(
+        "`eks-role-auditor explain` lists them".to_owned(),
+        |(_, id)| format!("did you mean `{id}`?"),
+    );
     format!("there is no rule {}; {hint}", crate::core::text::code(id))
 }
 
 impl Rule {
     fn stamp(&self, finding: Finding, account: Option<&str>, origin: &str) -> Finding {
-        let mut finding = Finding { rule: self.id.to_owned(), account: account.map(str::to_owned), ..finding };
+        let mut finding = Finding {
+            rule: self.id.to_owned(),
+            account: account.map(str::to_owned),
+            ..finding
+        };
         finding.identify(origin);
         finding
     }
@@ -129,26 +138,41 @@ impl Rule {
 
 pub fn judge_account(coverage: &Coverage, config: &Config) -> Vec<Finding> {
     let in_each = |check: &dyn Fn(&ClusterView) -> Vec<Finding>| -> Vec<Finding> {
-        coverage.clusters.iter().flat_map(|cluster| check(cluster).into_iter().map(|f| f.in_cluster(cluster))).collect()
+        coverage
+            .clusters
+            .iter()
+            .flat_map(|cluster| check(cluster).into_iter().map(|f| f.in_cluster(cluster)))
+            .collect()
     };
     let judge = |rule: &'static Rule| {
         let findings = match rule.check {
             Check::Cluster(check) => in_each(&check),
-            Check::AwsAuth(check) => {
-                in_each(&|c| c.aws_auth.as_ref().map(|map| check(map, Some(c))).unwrap_or_default())
-            }
+            Check::AwsAuth(check) => in_each(&|c| {
+                c.aws_auth
+                    .as_ref()
+                    .map(|map| check(map, Some(c)))
+                    .unwrap_or_default()
+            }),
             Check::Account(check) => check(coverage, config),
             Check::Event => Vec::new(),
         };
-        findings.into_iter().map(|finding| rule.stamp(finding, Some(&coverage.account.id), ""))
+        findings
+            .into_iter()
+            .map(|finding| rule.stamp(finding, Some(&coverage.account.id), ""))
     };
     ALL.iter().copied().flat_map(judge).collect()
 }
 
 pub fn judge_manifest(aws_auth: &AwsAuth, origin: &str) -> Vec<Finding> {
     let judge = |rule: &'static Rule| {
-        let findings = if let Check::AwsAuth(check) = rule.check { check(aws_auth, None) } else { Vec::new() };
-        findings.into_iter().map(|finding| rule.stamp(finding, None, origin))
+        let findings = if let Check::AwsAuth(check) = rule.check {
+            check(aws_auth, None)
+        } else {
+            Vec::new()
+        };
+        findings
+            .into_iter()
+            .map(|finding| rule.stamp(finding, None, origin))
     };
     ALL.iter().copied().flat_map(judge).collect()
 }

@@ -19,7 +19,11 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(cluster: &ClusterView) -> Vec<Finding> {
-    cluster.node_roles().iter().filter_map(|role| judge(cluster, role)).collect()
+    cluster
+        .node_roles()
+        .iter()
+        .filter_map(|role| judge(cluster, role))
+        .collect()
 }
 
 fn judge(cluster: &ClusterView, role: &NodeRole) -> Option<Finding> {
@@ -28,7 +32,9 @@ fn judge(cluster: &ClusterView, role: &NodeRole) -> Option<Finding> {
             "Node role {} has `{grant}`, so any pod that reaches its credentials owns the cluster.",
             code(role.name)
         );
-        Finding::on_role(Severity::High, role.name, summary).affecting(&role.sources).evidence([evidence])
+        Finding::on_role(Severity::High, role.name, summary)
+            .affecting(&role.sources)
+            .evidence([evidence])
     };
     match cluster.identity(role.arn) {
         Identity::Entry(entry, principal) if entry.has_group(MASTERS_GROUP) => {

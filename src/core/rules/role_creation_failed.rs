@@ -18,7 +18,9 @@ pub const RULE: Rule = Rule {
 
 /// Judges a `CreateRole` call that IAM answered with a validation error.
 pub fn check(account: &str, name: &str, trust: &PolicyDocument) -> Option<Finding> {
-    if is_iam_name(name) || !(trust.as_trust().names(Service::Ec2) || trust.as_trust().names(Service::Fargate)) {
+    if is_iam_name(name)
+        || !(trust.as_trust().names(Service::Ec2) || trust.as_trust().names(Service::Fargate))
+    {
         return None;
     }
     let why = match name.chars().count() {
@@ -27,9 +29,14 @@ pub fn check(account: &str, name: &str, trust: &PolicyDocument) -> Option<Findin
         _ => "it may hold only letters, digits and `_+=,.@-`".to_owned(),
     };
     let name = shorten(name, 1024);
-    let finding =
-        Finding::on_role(Severity::Medium, &name, format!("IAM refused to create node role {}: {why}.", code(&name)))
-            .evidence(["the request's trust policy is that of a node role".to_owned()])
-            .fix(Fix::by_hand("Change what the name is made of, or name the role yourself, and create it again."));
+    let finding = Finding::on_role(
+        Severity::Medium,
+        &name,
+        format!("IAM refused to create node role {}: {why}.", code(&name)),
+    )
+    .evidence(["the request's trust policy is that of a node role".to_owned()])
+    .fix(Fix::by_hand(
+        "Change what the name is made of, or name the role yourself, and create it again.",
+    ));
     Some(RULE.stamp(finding, Some(account), ""))
 }

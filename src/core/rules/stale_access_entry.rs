@@ -17,19 +17,32 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(cluster: &ClusterView) -> Vec<Finding> {
-    let entries = cluster.eks().and_then(|eks| eks.entries.found()).into_iter().flatten();
+    let entries = cluster
+        .eks()
+        .and_then(|eks| eks.entries.found())
+        .into_iter()
+        .flatten();
     let finding = |principal: &String| {
-        let role = cluster.account.iam.found_role(cluster.account.own_role(principal)?)?;
-        let Identity::Entry(entry, effective) = cluster.identity(&role.arn) else { return None };
+        let role = cluster
+            .account
+            .iam
+            .found_role(cluster.account.own_role(principal)?)?;
+        let Identity::Entry(entry, effective) = cluster.identity(&role.arn) else {
+            return None;
+        };
         let (made, entered) = (role.created?, entry.created?);
         // EKS keeps the entries of its own service-linked roles.
-        if made <= entered || effective != principal || role.arn.contains(":role/aws-service-role/") {
+        if made <= entered || effective != principal || role.arn.contains(":role/aws-service-role/")
+        {
             return None;
         }
         let sources = cluster.sources_of(principal);
         let (severity, effect) = match sources.as_slice() {
             [] => (Severity::Medium, "the role is refused".to_owned()),
-            _ => (Severity::Critical, format!("{} cannot join the cluster", wording::sources(&sources))),
+            _ => (
+                Severity::Critical,
+                format!("{} cannot join the cluster", wording::sources(&sources)),
+            ),
         };
         let summary = format!(
             "Role {} was made again after its access entry, which still holds the old one, so {effect}.",
@@ -38,9 +51,13 @@ fn check(cluster: &ClusterView) -> Vec<Finding> {
         let finding = Finding::on_role(severity, &role.name, summary).affecting(&sources);
         Some(
             finding
-                .evidence([format!("the entry was created at {entered:.0}, and the role at {made:.0}")])
+                .evidence([format!(
+                    "the entry was created at {entered:.0}, and the role at {made:.0}"
+                )])
                 .fix(cluster.recreate_entry(principal, &role.arn, entry)),
         )
     };
-    entries.filter_map(|(principal, _)| finding(principal)).collect()
+    entries
+        .filter_map(|(principal, _)| finding(principal))
+        .collect()
 }

@@ -20,10 +20,22 @@ pub const RULE: Rule = Rule {
 };
 
 const CODES: [(&str, &str); 4] = [
-    ("AccessDenied", "Restore the role's mapping and the syntax of aws-auth."),
-    ("IamNodeRoleNotFound", "Create the role again, or replace the node group."),
-    ("IamInstanceProfileNotFound", "Create the instance profile again with the role in it, or replace the node group."),
-    ("PodExecutionRoleAlreadyInUse", "Replace the Fargate profile with one whose role no other kind of node uses."),
+    (
+        "AccessDenied",
+        "Restore the role's mapping and the syntax of aws-auth.",
+    ),
+    (
+        "IamNodeRoleNotFound",
+        "Create the role again, or replace the node group.",
+    ),
+    (
+        "IamInstanceProfileNotFound",
+        "Create the instance profile again with the role in it, or replace the node group.",
+    ),
+    (
+        "PodExecutionRoleAlreadyInUse",
+        "Replace the Fargate profile with one whose role no other kind of node uses.",
+    ),
 ];
 
 fn check(cluster: &ClusterView) -> Vec<Finding> {
@@ -37,14 +49,37 @@ fn judge(role: &NodeRole) -> Option<Finding> {
             .filter(|(code, _)| source.workers.is_some_and(|w| w.health.contains_key(*code)))
             .collect::<Vec<_>>()
     };
-    let sources: Vec<&Source> = role.sources.iter().copied().filter(|source| !issues(source).is_empty()).collect();
+    let sources: Vec<&Source> = role
+        .sources
+        .iter()
+        .copied()
+        .filter(|source| !issues(source).is_empty())
+        .collect();
     let advice: BTreeMap<&str, &str> = sources.iter().flat_map(|source| issues(source)).collect();
     let evidence = sources.iter().flat_map(|source| {
-        let health = source.workers.into_iter().flat_map(|workers| &workers.health);
-        health.map(|(name, message)| format!("{}: {} {}", wording::source(source), code(name), code(message)))
+        let health = source
+            .workers
+            .into_iter()
+            .flat_map(|workers| &workers.health);
+        health.map(|(name, message)| {
+            format!(
+                "{}: {} {}",
+                wording::source(source),
+                code(name),
+                code(message)
+            )
+        })
     });
-    let summary = format!("EKS reports {} on {}.", codes(advice.keys()), wording::sources(&sources));
+    let summary = format!(
+        "EKS reports {} on {}.",
+        codes(advice.keys()),
+        wording::sources(&sources)
+    );
     let fix = Fix::by_hand(advice.values().copied().collect::<Vec<_>>().join(" "));
-    (!sources.is_empty())
-        .then(|| Finding::on_role(Severity::High, role.name, summary).affecting(&sources).evidence(evidence).fix(fix))
+    (!sources.is_empty()).then(|| {
+        Finding::on_role(Severity::High, role.name, summary)
+            .affecting(&sources)
+            .evidence(evidence)
+            .fix(fix)
+    })
 }

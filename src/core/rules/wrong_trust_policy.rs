@@ -21,14 +21,20 @@ pub const RULE: Rule = Rule {
 };
 
 fn check(cluster: &ClusterView) -> Vec<Finding> {
-    cluster.node_roles().iter().filter_map(|role| judge(&cluster.account.partition, role)).collect()
+    cluster
+        .node_roles()
+        .iter()
+        .filter_map(|role| judge(&cluster.account.partition, role))
+        .collect()
 }
 
 fn judge(partition: &str, node_role: &NodeRole) -> Option<Finding> {
     let trust = node_role.details?.trust.as_trust();
     let refused = |source: &&Source| {
-        let profile =
-            source.workers.filter(|_| source.service() == Service::Fargate).and_then(|workers| workers.arn.as_deref());
+        let profile = source
+            .workers
+            .filter(|_| source.service() == Service::Fargate)
+            .and_then(|workers| workers.arn.as_deref());
         trust.denies(source.service()) || !trust.may_allow(source.service(), profile)
     };
     let sources: Vec<&Source> = node_role.sources.iter().copied().filter(refused).collect();
@@ -50,9 +56,18 @@ fn judge(partition: &str, node_role: &NodeRole) -> Option<Finding> {
     (!sources.is_empty()).then(|| {
         Finding::on_role(Severity::Critical, node_role.name, summary)
             .affecting(&sources)
-            .evidence(denied.then(|| "a statement denies `sts:AssumeRole` to the service".to_owned()))
-            .evidence([format!("services that it allows: {}", codes(trust.allowed_services()))])
-            .evidence(trust.source_arns().map(|arn| format!("`aws:SourceArn` admits {}", code(arn))))
+            .evidence(
+                denied.then(|| "a statement denies `sts:AssumeRole` to the service".to_owned()),
+            )
+            .evidence([format!(
+                "services that it allows: {}",
+                codes(trust.allowed_services())
+            )])
+            .evidence(
+                trust
+                    .source_arns()
+                    .map(|arn| format!("`aws:SourceArn` admits {}", code(arn))),
+            )
             .fix(fix)
     })
 }

@@ -63,56 +63,98 @@ pub(super) const CALLS: [(&str, &[&str]); 4] = [
             "UpdateAutoScalingGroup",
         ],
     ),
-    ("aws.cloudformation", &["DeleteStack", "ExecuteChangeSet", "UpdateStack"]),
+    (
+        "aws.cloudformation",
+        &["DeleteStack", "ExecuteChangeSet", "UpdateStack"],
+    ),
 ];
 
 pub(super) fn task(event: &EventBridgeEvent<Value>) -> Task {
     let (detail, source) = (&event.detail, event.source.as_str());
-    let time = event.time.and_then(|time| Timestamp::from_second(time.timestamp()).ok());
+    let time = event
+        .time
+        .and_then(|time| Timestamp::from_second(time.timestamp()).ok());
     let status = || Cause {
-        event: format!("Stack {}", text(&detail["status-details"]["status"]).unwrap_or_default()),
+        event: format!(
+            "Stack {}",
+            text(&detail["status-details"]["status"]).unwrap_or_default()
+        ),
         time,
         ..Cause::default()
     };
     let (subject, cause) = match (source, event.detail_type.as_str()) {
         (_, "Scheduled Event") => return Task::Sweep,
-        (_, "AWS API Call via CloudTrail") => {
-            (call(source, event.account.as_deref().unwrap_or_default(), detail), cause(detail, time))
-        }
+        (_, "AWS API Call via CloudTrail") => (
+            call(source, event.account.as_deref().unwrap_or_default(), detail),
+            cause(detail, time),
+        ),
         ("aws.cloudformation", "CloudFormation Stack Status Change") => {
             (text(&detail["stack-id"]).map(Subject::Stack), status())
         }
         ("aws.cloudformation", "CloudFormation Resource Status Change") => {
             let name = text(&detail["physical-resource-id"]);
-            let change = match detail["resource-type"].as_str().and_then(ResourceKind::parse) {
-                Some(ResourceKind::Role) => {
-                    name.map(|role| IamChange { role: Some(role), naming: true, ..IamChange::default() })
-                }
-                Some(ResourceKind::Profile) => {
-                    name.map(|profile| IamChange { profile: Some(profile), ..IamChange::default() })
-                }
+            let change = match detail["resource-type"]
+                .as_str()
+                .and_then(ResourceKind::parse)
+            {
+                Some(ResourceKind::Role) => name.map(|role| IamChange {
+                    role: Some(role),
+                    naming: true,
+                    ..IamChange::default()
+                }),
+                Some(ResourceKind::Profile) => name.map(|profile| IamChange {
+                    profile: Some(profile),
+                    ..IamChange::default()
+                }),
                 _ => None,
             };
-            let stack = crate::core::model::stack_name(detail["stack-id"].as_str().unwrap_or_default());
-            let event = format!("{} in stack {stack}", text(&detail["status-details"]["status"]).unwrap_or_default());
-            (change.map(|change| Subject::Iam(IamChange { by_stack: true, ..change })), Cause { event, ..status() })
+            let stack =
+                crate::core::model::stack_name(detail["stack-id"].as_str().unwrap_or_default());
+            let event = format!(
+                "{} in stack {stack}",
+                text(&detail["status-details"]["status"]).unwrap_or_default()
+            );
+            (
+                change.map(|change| {
+                    Subject::Iam(IamChange {
+                        by_stack: true,
+                        ..change
+                    })
+                }),
+                Cause { event, ..status() },
+            )
         }
         _ => return Task::Nothing,
     };
     let (account, region) = (event.account.clone(), event.region.clone());
-    subject.map_or(Task::Nothing, |subject| Task::Event(Box::new(Event { account, region, subject, cause })))
+    subject.map_or(Task::Nothing, |subject| {
+        Task::Event(Box::new(Event {
+            account,
+            region,
+            subject,
+            cause,
+        }))
+    })
 }
 
 fn text(value: &Value) -> Option<String> {
-    value.as_str().filter(|text| !text.is_empty()).map(|text| crate::core::text::shorten(text, 2048))
+    value
+        .as_str()
+        .filter(|text| !text.is_empty())
+        .map(|text| crate::core::text::shorten(text, 2048))
 }
 
 fn cause(detail: &Value, sent: Option<Timestamp>) -> Cause {
     let identity = &detail["userIdentity"];
     Cause {
         event: text(&detail["eventName"]).unwrap_or_default(),
-        actor: ["arn", "invokedBy", "principalId"].into_iter().find_map(|field| text(&identity[field])),
-        time: detail["eventTime"].as_str().and_then(|time| time.parse().ok()).or(sent),
+        actor: ["arn", "invokedBy", "principalId"]
+            .into_iter()
+            .find_map(|field| text(&identity[field])),
+        time: detail["eventTime"]
+            .as_str()
+            .and_then(|time| time.parse().ok())
+            .or(sent),
         error: text(&detail["errorCode"]),
     }
 }
@@ -120,16 +162,25 @@ fn cause(detail: &Value, sent: Option<Timestamp>) -> Cause {
 /// A failed call still says where to look: a refused `DeleteRole` comes after the detaching that does the damage.
 fn call(source: &str, account: &str, detail: &Value) -> Option<Subject> {
     let name = detail["eventName"].as_str()?;
-    CALLS.iter().find(|(have, names)| *have == source && names.contains(&name))?;
+    CALLS
+        .iter()
+        .find(|(have, names)| *have == source && names.contains(&name))?;
     let (request, response) = (&detail["requestParameters"], &detail["responseElements"]);
     let tags = request["tags"].as_array().map_or(&[][..], Vec::as_slice);
-    let cluster = tagged_cluster(
-        tags.iter().filter_map(|tag| Some((tag["key"].as_str()?, tag["value"].as_str().unwrap_or_default()))),
-    );
+    let cluster = tagged_cluster(tags.iter().filter_map(|tag| {
+        Some((
+            tag["key"].as_str()?,
+            tag["value"].as_str().unwrap_or_default(),
+        ))
+    }));
     match source {
-        "aws.eks" => text(&request["name"]).or_else(|| text(&request["clusterName"])).map(Subject::Cluster),
+        "aws.eks" => text(&request["name"])
+            .or_else(|| text(&request["clusterName"]))
+            .map(Subject::Cluster),
         // A change set's ARN does not name its stack; the stack's own status event follows.
-        "aws.cloudformation" => text(&response["stackId"]).or_else(|| text(&request["stackName"])).map(Subject::Stack),
+        "aws.cloudformation" => text(&response["stackId"])
+            .or_else(|| text(&request["stackName"]))
+            .map(Subject::Stack),
         "aws.autoscaling" if name.ends_with("Tags") => Some(Subject::Group {
             name: text(&tags.first()?["resourceId"])?,
             cluster: Some(cluster?),
@@ -142,9 +193,9 @@ fn call(source: &str, account: &str, detail: &Value) -> Option<Subject> {
             resized_only: name == "SetDesiredCapacity",
         }),
         _ if name == "CreateRole" && !detail["errorCode"].is_null() => {
-            detail["errorCode"]
-                .as_str()
-                .filter(|code| code.starts_with("Validation") || code.starts_with("InvalidInput"))?;
+            detail["errorCode"].as_str().filter(|code| {
+                code.starts_with("Validation") || code.starts_with("InvalidInput")
+            })?;
             let trust = PolicyDocument::parse(request["assumeRolePolicyDocument"].as_str()?);
             role_creation_failed::check(account, request["roleName"].as_str()?, &trust)
                 .map(|finding| Subject::Refusal(Box::new(finding)))

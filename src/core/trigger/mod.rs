@@ -108,14 +108,25 @@ pub fn parse(payload: Value) -> Result<Payload, BadPayload> {
     if payload.get("Records").is_none() {
         return task(payload).map(Payload::One);
     }
-    let batch: SqsEvent =
-        serde_json::from_value(payload).map_err(|error| BadPayload(format!("not an SQS batch: {error}")))?;
+    let batch: SqsEvent = serde_json::from_value(payload)
+        .map_err(|error| BadPayload(format!("not an SQS batch: {error}")))?;
     let record = |record: aws_lambda_events::sqs::SqsMessage| {
-        let id = record.message_id.ok_or_else(|| BadPayload("a record has no messageId".into()))?;
+        let id = record
+            .message_id
+            .ok_or_else(|| BadPayload("a record has no messageId".into()))?;
         let body = serde_json::from_str(&record.body.unwrap_or_default());
-        Ok((id, body.map_err(|error| BadPayload(format!("the record's body is not JSON: {error}"))).and_then(task)))
+        Ok((
+            id,
+            body.map_err(|error| BadPayload(format!("the record's body is not JSON: {error}")))
+                .and_then(task),
+        ))
     };
-    batch.records.into_iter().map(record).collect::<Result<_, _>>().map(Payload::Batch)
+    batch
+        .records
+        .into_iter()
+        .map(record)
+        .collect::<Result<_, _>>()
+        .map(Payload::Batch)
 }
 
 fn task(payload: Value) -> Result<Task, BadPayload> {
@@ -133,15 +144,19 @@ fn task(payload: Value) -> Result<Task, BadPayload> {
             .ok_or_else(|| BadPayload("a work message of another version".into()))
     } else {
         let request: Request = serde_json::from_value(payload).map_err(bad)?;
-        let is_scoped = request.cluster.is_some() || request.region.is_some() || request.account.is_some();
+        let is_scoped =
+            request.cluster.is_some() || request.region.is_some() || request.account.is_some();
         match request.action.as_deref() {
             None | Some("audit") => Ok(Task::Audit(request)),
-            Some("sweep" | "watch") if is_scoped => {
-                Err(BadPayload("only an audit takes a cluster, region or account".into()))
-            }
+            Some("sweep" | "watch") if is_scoped => Err(BadPayload(
+                "only an audit takes a cluster, region or account".into(),
+            )),
             Some("sweep") => Ok(Task::Sweep),
             Some("watch") => Ok(Task::Watch),
-            Some(other) => Err(BadPayload(format!("there is no action {}", crate::core::text::code(other)))),
+            Some(other) => Err(BadPayload(format!(
+                "there is no action {}",
+                crate::core::text::code(other)
+            ))),
         }
     }
 }

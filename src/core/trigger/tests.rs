@@ -10,37 +10,55 @@ fn sample(name: &str) -> Value {
 }
 
 fn event_of(payload: Value) -> Option<Event> {
-    if let Task::Event(event) = task(payload).unwrap() { Some(*event) } else { None }
+    if let Task::Event(event) = task(payload).unwrap() {
+        Some(*event)
+    } else {
+        None
+    }
 }
 
 /// `tests/test_templates.py` holds the samples against the templates' patterns, which closes the circle.
 #[test]
 fn the_samples_are_exactly_the_calls_that_are_handled() {
-    let files = std::fs::read_dir("events").unwrap().map(|entry| entry.unwrap().path());
+    let files = std::fs::read_dir("events")
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let names = files
         .filter(|path| path.extension().is_some_and(|e| e == "json"))
         .map(|p| p.file_stem().unwrap().to_str().unwrap().to_owned());
     let mut sampled = BTreeSet::new();
     for name in names {
         let payload = sample(&name);
-        let says_nowhere = ["iam-create-role-denied", "cfn-execute-change-set"].contains(&name.as_str());
-        assert_eq!(matches!(parse(payload.clone()).unwrap(), Payload::One(Task::Nothing)), says_nowhere, "{name}");
+        let says_nowhere =
+            ["iam-create-role-denied", "cfn-execute-change-set"].contains(&name.as_str());
+        assert_eq!(
+            matches!(parse(payload.clone()).unwrap(), Payload::One(Task::Nothing)),
+            says_nowhere,
+            "{name}"
+        );
         sampled.extend(
             payload["detail"]["eventName"]
                 .as_str()
                 .map(|call| format!("{} {call}", payload["source"].as_str().unwrap())),
         );
     }
-    let handled =
-        event::CALLS.iter().flat_map(|(source, calls)| calls.iter().map(move |call| format!("{source} {call}")));
+    let handled = event::CALLS
+        .iter()
+        .flat_map(|(source, calls)| calls.iter().map(move |call| format!("{source} {call}")));
     assert_eq!(sampled, handled.collect());
 }
 
 #[test]
 fn a_failed_call_is_a_place_to_look_and_says_that_it_failed() {
     let event = event_of(sample("iam-delete-role-conflict")).unwrap();
-    assert!(matches!(event.subject, Subject::Iam(IamChange { role: Some(_), .. })));
-    assert_eq!(event.cause.error.as_deref(), Some("DeleteConflictException"));
+    assert!(matches!(
+        event.subject,
+        Subject::Iam(IamChange { role: Some(_), .. })
+    ));
+    assert_eq!(
+        event.cause.error.as_deref(),
+        Some("DeleteConflictException")
+    );
 }
 
 #[test]
@@ -51,7 +69,10 @@ fn an_identity_without_type_or_arn_is_no_error() {
     let event = event_of(payload).unwrap();
     assert_eq!(
         (event.subject, event.cause.actor.unwrap()),
-        (Subject::Cluster("old-style".into()), "eks.amazonaws.com".into())
+        (
+            Subject::Cluster("old-style".into()),
+            "eks.amazonaws.com".into()
+        )
     );
 }
 
@@ -63,9 +84,15 @@ fn only_a_node_role_with_a_bad_name_is_a_refusal() {
         event_of(payload).is_some()
     };
     assert!(refused(|_| {}));
-    assert!(!refused(|detail| detail["errorCode"] = json!("EntityAlreadyExistsException")));
-    assert!(!refused(|detail| detail["requestParameters"]["roleName"] = json!("fine")));
-    assert!(!refused(|detail| detail["requestParameters"]["assumeRolePolicyDocument"] = json!("{}")));
+    assert!(!refused(
+        |detail| detail["errorCode"] = json!("EntityAlreadyExistsException")
+    ));
+    assert!(!refused(
+        |detail| detail["requestParameters"]["roleName"] = json!("fine")
+    ));
+    assert!(!refused(
+        |detail| detail["requestParameters"]["assumeRolePolicyDocument"] = json!("{}")
+    ));
 }
 
 #[test]
@@ -81,9 +108,15 @@ fn only_writes_that_happened_count_in_the_audit_log() {
     };
     assert!(counts(|_| {}));
     assert!(!counts(|record| record["verb"] = json!("get")));
-    assert!(!counts(|record| record["responseStatus"]["code"] = json!(403)));
-    assert!(!counts(|record| record["requestURI"] = json!("/?dryRun=All")));
-    assert!(!counts(|record| record["requestObject"] = json!({"dryRun": ["All"]})));
+    assert!(!counts(
+        |record| record["responseStatus"]["code"] = json!(403)
+    ));
+    assert!(!counts(
+        |record| record["requestURI"] = json!("/?dryRun=All")
+    ));
+    assert!(!counts(
+        |record| record["requestObject"] = json!({"dryRun": ["All"]})
+    ));
 }
 
 #[test]
@@ -94,6 +127,11 @@ fn junk_is_refused_with_what_was_expected() {
         json!({"action": "sweep", "cluster": "a"}),
         json!({"action": "work", "version": 2}),
     ] {
-        assert!(parse(junk).unwrap_err().to_string().contains("expected an EventBridge event"));
+        assert!(
+            parse(junk)
+                .unwrap_err()
+                .to_string()
+                .contains("expected an EventBridge event")
+        );
     }
 }

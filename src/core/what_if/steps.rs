@@ -20,8 +20,13 @@ pub(super) fn safe_order(
     before: &Report,
 ) -> Vec<Fix> {
     let coverage = Coverage::new(account);
-    let region = account.regions.get(region).map_or("", |region| &region.name);
-    let cluster = change.cluster().and_then(|name| coverage.cluster(region, name));
+    let region = account
+        .regions
+        .get(region)
+        .map_or("", |region| &region.name);
+    let cluster = change
+        .cluster()
+        .and_then(|name| coverage.cluster(region, name));
     let users = || {
         codes(
             faults
@@ -31,7 +36,9 @@ pub(super) fn safe_order(
                 .map(|source| &source.name),
         )
     };
-    let takes_a_role = faults.iter().any(|finding| finding.rule == missing_node_role::RULE.id);
+    let takes_a_role = faults
+        .iter()
+        .any(|finding| finding.rule == missing_node_role::RULE.id);
     let (first, last) = match (change, cluster) {
         (Change::AuthMode { mode, .. }, Some(cluster)) => return migration(cluster, *mode, faults),
         (Change::DeleteNodegroup { name, .. }, Some(cluster)) if !faults.is_empty() => {
@@ -48,14 +55,22 @@ pub(super) fn safe_order(
             let trap = before
                 .findings
                 .iter()
-                .chain(before.suppressed.iter().map(|suppressed| &suppressed.finding))
+                .chain(
+                    before
+                        .suppressed
+                        .iter()
+                        .map(|suppressed| &suppressed.finding),
+                )
                 .find(is_the_trap);
             let Some(trap) = trap else { return Vec::new() };
             (
                 trap.fix.clone(),
                 Fix::new(
                     "Delete the node group.",
-                    [cluster.eks_command("delete-nodegroup").arg("nodegroup-name", name).into()],
+                    [cluster
+                        .eks_command("delete-nodegroup")
+                        .arg("nodegroup-name", name)
+                        .into()],
                 ),
             )
         }
@@ -66,7 +81,9 @@ pub(super) fn safe_order(
             )),
             Fix::new(
                 "Delete the stack.",
-                [Aws::regional("cloudformation delete-stack", region).arg("stack-name", name).into()],
+                [Aws::regional("cloudformation delete-stack", region)
+                    .arg("stack-name", name)
+                    .into()],
             ),
         ),
         (Change::DeleteRole(name), _) if takes_a_role => (
@@ -81,21 +98,36 @@ pub(super) fn safe_order(
         ),
         _ => return Vec::new(),
     };
-    vec![first, Fix::by_hand("Run this check again, and go on only if it finds nothing."), last]
+    vec![
+        first,
+        Fix::by_hand("Run this check again, and go on only if it finds nothing."),
+        last,
+    ]
 }
 
 fn migration(cluster: &ClusterView, mode: AuthMode, faults: &[&Finding]) -> Vec<Fix> {
-    let Some(eks) = cluster.eks().filter(|eks| eks.mode != mode) else { return Vec::new() };
+    let Some(eks) = cluster.eks().filter(|eks| eks.mode != mode) else {
+        return Vec::new();
+    };
     let switch = |mode: AuthMode| {
-        Fix::new(format!("Switch to `{}`, which cannot be undone.", mode.name()), cluster.switch_mode(mode))
+        Fix::new(
+            format!("Switch to `{}`, which cannot be undone.", mode.name()),
+            cluster.switch_mode(mode),
+        )
     };
     let mut steps = Vec::new();
     if !eks.mode.reads_entries() {
         steps.push(switch(AuthMode::ApiAndConfigMap));
     }
-    let for_nodes = faults.iter().filter(|finding| !finding.fix.commands.is_empty());
+    let for_nodes = faults
+        .iter()
+        .filter(|finding| !finding.fix.commands.is_empty());
     steps.extend(for_nodes.map(|f| Fix {
-        summary: format!("For role {}: {}", code(f.role.as_deref().unwrap_or_default()), f.fix.summary),
+        summary: format!(
+            "For role {}: {}",
+            code(f.role.as_deref().unwrap_or_default()),
+            f.fix.summary
+        ),
         ..f.fix.clone()
     }));
     if mode == AuthMode::Api {
@@ -118,16 +150,31 @@ fn other_rows(cluster: &ClusterView) -> Vec<Fix> {
         let is_in_force = matches!(cluster.identity(arn), Identity::Row(winner) if std::ptr::eq(winner.row, found.row));
         if is_in_force && cluster.sources_of(arn).is_empty() && !cluster.lacks(arn) {
             // An entry needs the path, which aws-auth leaves out.
-            let role = cluster.account.own_role(arn).and_then(|name| cluster.account.iam.found_role(name));
-            commands.extend(entry_like(cluster, role.map_or(arn, |role| &role.arn), &found.row.mapping));
+            let role = cluster
+                .account
+                .own_role(arn)
+                .and_then(|name| cluster.account.iam.found_role(name));
+            commands.extend(entry_like(
+                cluster,
+                role.map_or(arn, |role| &role.arn),
+                &found.row.mapping,
+            ));
         } else if Arn::parse(arn).is_some_and(|arn| arn.is_iam("user")) {
             by_hand.push(arn);
         }
     }
-    let entries = (!commands.is_empty())
-        .then(|| Fix::new("Create entries for the rows that run no nodes now, unless they are obsolete.", commands));
-    let users = (!by_hand.is_empty())
-        .then(|| Fix::by_hand(format!("See that these IAM users have access entries: {}.", codes(by_hand))));
+    let entries = (!commands.is_empty()).then(|| {
+        Fix::new(
+            "Create entries for the rows that run no nodes now, unless they are obsolete.",
+            commands,
+        )
+    });
+    let users = (!by_hand.is_empty()).then(|| {
+        Fix::by_hand(format!(
+            "See that these IAM users have access entries: {}.",
+            codes(by_hand)
+        ))
+    });
     entries.into_iter().chain(users).collect()
 }
 
@@ -136,17 +183,28 @@ fn entry_like(cluster: &ClusterView, arn: &str, row: &Mapping) -> Vec<String> {
         let need = [Need::Windows, Need::Fargate]
             .into_iter()
             .find(|need| need.extra_group().is_some_and(|group| row.has_group(group)));
-        let trust =
-            cluster.account.own_role(arn).and_then(|name| cluster.account.iam.found_role(name)).map(|role| &role.trust);
+        let trust = cluster
+            .account
+            .own_role(arn)
+            .and_then(|name| cluster.account.iam.found_role(name))
+            .map(|role| &role.trust);
         let is_hybrid = trust.is_some_and(|trust| trust.as_trust().names(Service::Hybrid))
             && Need::Hybrid.accepts_username(&row.username);
-        return cluster.create_node_entry(arn, need.unwrap_or(if is_hybrid { Need::Hybrid } else { Need::Linux }));
+        return cluster.create_node_entry(
+            arn,
+            need.unwrap_or(if is_hybrid { Need::Hybrid } else { Need::Linux }),
+        );
     }
     // EKS refuses names with these prefixes.
     let is_allowed = |name: &&String| {
-        !name.is_empty() && !["system:", "eks:", "aws:", "amazon:", "iam:", "arn:"].iter().any(|p| name.starts_with(p))
+        !name.is_empty()
+            && !["system:", "eks:", "aws:", "amazon:", "iam:", "arn:"]
+                .iter()
+                .any(|p| name.starts_with(p))
     };
-    let mut create = cluster.eks_command("create-access-entry").arg("principal-arn", arn);
+    let mut create = cluster
+        .eks_command("create-access-entry")
+        .arg("principal-arn", arn);
     if is_allowed(&&row.username) {
         create = create.arg("username", &row.username);
     }
@@ -154,6 +212,12 @@ fn entry_like(cluster: &ClusterView, arn: &str, row: &Mapping) -> Vec<String> {
     if !groups.is_empty() {
         create = create.arg("kubernetes-groups", &json!(groups).to_string());
     }
-    let admin = AccessPolicy::for_cluster(&cluster.account.partition, crate::core::model::ADMIN_POLICY);
-    std::iter::once(create.into()).chain(row.has_group(MASTERS_GROUP).then(|| cluster.associate(arn, &admin))).collect()
+    let admin =
+        AccessPolicy::for_cluster(&cluster.account.partition, crate::core::model::ADMIN_POLICY);
+    std::iter::once(create.into())
+        .chain(
+            row.has_group(MASTERS_GROUP)
+                .then(|| cluster.associate(arn, &admin)),
+        )
+        .collect()
 }

@@ -27,12 +27,21 @@ pub enum Origin {
 
 /// The SDK prefers keys in the environment even to a profile that was asked for by name. The AWS CLI does not, and an
 /// audit of the wrong account looks clean.
-pub fn profile_first(profile: &str, config: &SdkConfig, rest: SharedCredentialsProvider) -> SharedCredentialsProvider {
+pub fn profile_first(
+    profile: &str,
+    config: &SdkConfig,
+    rest: SharedCredentialsProvider,
+) -> SharedCredentialsProvider {
     let settings = ProviderConfig::without_region()
         .with_region(config.region().cloned())
         .with_http_client(super::http::shared_client());
-    let own = ProfileFileCredentialsProvider::builder().configure(&settings).profile_name(profile).build();
-    SharedCredentialsProvider::new(CredentialsProviderChain::first_try("profile", own).or_else("default", rest))
+    let own = ProfileFileCredentialsProvider::builder()
+        .configure(&settings)
+        .profile_name(profile)
+        .build();
+    SharedCredentialsProvider::new(
+        CredentialsProviderChain::first_try("profile", own).or_else("default", rest),
+    )
 }
 
 #[derive(Debug, Clone)]
@@ -46,8 +55,11 @@ impl Cached {
     pub async fn get(&self) -> Result<Credentials, Failure> {
         let (origin, held) = &*self.0;
         let mut held = held.lock().await;
-        let is_fresh =
-            |credentials: &&Credentials| credentials.expiry().is_none_or(|end| end > SystemTime::now() + MARGIN);
+        let is_fresh = |credentials: &&Credentials| {
+            credentials
+                .expiry()
+                .is_none_or(|end| end > SystemTime::now() + MARGIN)
+        };
         match held.as_ref().filter(is_fresh) {
             Some(credentials) => Ok(credentials.clone()),
             None => Ok(held.insert(Box::pin(origin.fetch()).await?).clone()),
@@ -58,15 +70,25 @@ impl Cached {
 impl Origin {
     async fn fetch(&self) -> Result<Credentials, Failure> {
         match self {
-            Self::Chain(chain) => chain
-                .provide_credentials()
-                .await
-                .map_err(|error| Failure::new(Call::Credentials, FailureKind::Other, causes(&error))),
+            Self::Chain(chain) => chain.provide_credentials().await.map_err(|error| {
+                Failure::new(Call::Credentials, FailureKind::Other, causes(&error))
+            }),
             Self::Assumed(sts, role) => {
-                let assumed = sts.assume_role().role_arn(role).role_session_name("eks-role-auditor").send().await;
-                let keys = assumed.map_err(|error| failure(Call::AssumeRole, &error))?.credentials;
+                let assumed = sts
+                    .assume_role()
+                    .role_arn(role)
+                    .role_session_name("eks-role-auditor")
+                    .send()
+                    .await;
+                let keys = assumed
+                    .map_err(|error| failure(Call::AssumeRole, &error))?
+                    .credentials;
                 let keys = keys.ok_or_else(|| {
-                    Failure::new(Call::AssumeRole, FailureKind::Other, "the answer holds no credentials")
+                    Failure::new(
+                        Call::AssumeRole,
+                        FailureKind::Other,
+                        "the answer holds no credentials",
+                    )
                 })?;
                 let expiry = SystemTime::try_from(keys.expiration).ok();
                 Ok(Credentials::new(
@@ -86,6 +108,8 @@ impl ProvideCredentials for Cached {
     where
         Self: 'a,
     {
-        future::ProvideCredentials::new(async { self.get().await.map_err(CredentialsError::provider_error) })
+        future::ProvideCredentials::new(async {
+            self.get().await.map_err(CredentialsError::provider_error)
+        })
     }
 }

@@ -29,7 +29,9 @@ impl Gate {
     {
         let _place = self.0.acquire().await;
         // The SDK's futures are large, so only calls in flight have one.
-        Box::pin(send()).await.map_err(|error| failure(call, &error))
+        Box::pin(send())
+            .await
+            .map_err(|error| failure(call, &error))
     }
 
     /// The items of every page.
@@ -75,32 +77,62 @@ pub(super) fn failure<E: ProvideErrorMetadata + Error + 'static>(
     error: &SdkError<E, HttpResponse>,
 ) -> Failure {
     let Some(service) = error.as_service_error() else {
-        let silent = matches!(error, SdkError::TimeoutError(_) | SdkError::DispatchFailure(_));
-        return Failure::new(call, if silent { FailureKind::Unreachable } else { FailureKind::Other }, causes(error));
+        let silent = matches!(
+            error,
+            SdkError::TimeoutError(_) | SdkError::DispatchFailure(_)
+        );
+        return Failure::new(
+            call,
+            if silent {
+                FailureKind::Unreachable
+            } else {
+                FailureKind::Other
+            },
+            causes(error),
+        );
     };
-    let (code, message) = (service.code().unwrap_or_default(), service.message().unwrap_or_default());
-    let status = error.raw_response().map_or(0, |response| response.status().as_u16());
+    let (code, message) = (
+        service.code().unwrap_or_default(),
+        service.message().unwrap_or_default(),
+    );
+    let status = error
+        .raw_response()
+        .map_or(0, |response| response.status().as_u16());
     let kind = match code {
         "NoSuchEntity" | "ResourceNotFoundException" => FailureKind::NotFound,
-        _ if code.starts_with("InvalidLaunchTemplate") && code.contains("NotFound") => FailureKind::NotFound,
-        // CloudFormation has one code for everything.
-        "ValidationError" if message.contains("does not exist") || message.contains("is not imported") => {
+        _ if code.starts_with("InvalidLaunchTemplate") && code.contains("NotFound") => {
             FailureKind::NotFound
         }
-        _ if code.contains("Throttl") || code == "RequestLimitExceeded" || status == 429 => FailureKind::Throttled,
-        _ if code.contains("AccessDenied") || code == "UnauthorizedOperation" || code == "AuthorizationError" => {
+        // CloudFormation has one code for everything.
+        "ValidationError"
+            if message.contains("does not exist") || message.contains("is not imported") =>
+        {
+            FailureKind::NotFound
+        }
+        _ if code.contains("Throttl") || code == "RequestLimitExceeded" || status == 429 => {
+            FailureKind::Throttled
+        }
+        _ if code.contains("AccessDenied")
+            || code == "UnauthorizedOperation"
+            || code == "AuthorizationError" =>
+        {
             FailureKind::Denied
         }
         _ => FailureKind::Other,
     };
-    let code = if code.is_empty() { format!("HTTP {status}") } else { code.to_owned() };
+    let code = if code.is_empty() {
+        format!("HTTP {status}")
+    } else {
+        code.to_owned()
+    };
     Failure::new(call, kind, shorten(&format!("{code}: {message}"), 1000))
 }
 
 /// An error and its causes, on one line.
 pub fn causes(error: &(dyn Error + 'static)) -> String {
-    let mut parts: Vec<String> =
-        std::iter::successors(Some(error), |&error| error.source()).map(ToString::to_string).collect();
+    let mut parts: Vec<String> = std::iter::successors(Some(error), |&error| error.source())
+        .map(ToString::to_string)
+        .collect();
     parts.dedup();
     parts.join(": ")
 }

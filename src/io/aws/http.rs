@@ -9,7 +9,8 @@ use aws_smithy_http_client::tls::rustls_provider::CryptoMode;
 use aws_smithy_http_client::tls::{Provider, TlsContext, TrustStore};
 use aws_smithy_http_client::{Connector, ConnectorBuilder};
 use aws_smithy_runtime_api::client::http::{
-    HttpConnector, HttpConnectorFuture, HttpConnectorSettings, SharedHttpClient, SharedHttpConnector, http_client_fn,
+    HttpConnector, HttpConnectorFuture, HttpConnectorSettings, SharedHttpClient,
+    SharedHttpConnector, http_client_fn,
 };
 use aws_smithy_runtime_api::client::orchestrator::HttpRequest;
 use rustls::RootCertStore;
@@ -32,10 +33,19 @@ pub fn shared_client() -> SharedHttpClient {
     let pools = std::sync::Mutex::new(std::collections::HashMap::new());
     http_client_fn(move |settings, _| {
         let new = || {
-            SharedHttpConnector::new(Lazy { settings: settings.clone(), plain: OnceLock::new(), tls: OnceLock::new() })
+            SharedHttpConnector::new(Lazy {
+                settings: settings.clone(),
+                plain: OnceLock::new(),
+                tls: OnceLock::new(),
+            })
         };
-        let mut pools = pools.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
-        pools.entry((settings.connect_timeout(), settings.read_timeout())).or_insert_with(new).clone()
+        let mut pools = pools
+            .lock()
+            .unwrap_or_else(std::sync::PoisonError::into_inner);
+        pools
+            .entry((settings.connect_timeout(), settings.read_timeout()))
+            .or_insert_with(new)
+            .clone()
     })
 }
 
@@ -49,10 +59,22 @@ struct Lazy {
 impl HttpConnector for Lazy {
     fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
         // Plain HTTP is for instance metadata, container credentials and emulators, which no proxy reaches.
-        let plain = || builder(self.settings.clone()).proxy_config(ProxyConfig::disabled()).build_http();
-        let tls = || builder(self.settings.clone()).tls_provider(Provider::Rustls(CryptoMode::AwsLc)).build();
-        if request.uri().starts_with("http://") { self.plain.get_or_init(plain) } else { self.tls.get_or_init(tls) }
-            .call(request)
+        let plain = || {
+            builder(self.settings.clone())
+                .proxy_config(ProxyConfig::disabled())
+                .build_http()
+        };
+        let tls = || {
+            builder(self.settings.clone())
+                .tls_provider(Provider::Rustls(CryptoMode::AwsLc))
+                .build()
+        };
+        if request.uri().starts_with("http://") {
+            self.plain.get_or_init(plain)
+        } else {
+            self.tls.get_or_init(tls)
+        }
+        .call(request)
     }
 }
 
@@ -63,7 +85,11 @@ pub fn trusting_only(pem: &[u8]) -> Option<Connector> {
     for certificate in CertificateDer::pem_slice_iter(pem) {
         roots.add(certificate.ok()?).ok()?;
     }
-    let context = TlsContext::builder().with_trust_store(TrustStore::empty().with_pem_certificate(pem)).build().ok()?;
-    let builder = builder(HttpConnectorSettings::default()).tls_provider(Provider::Rustls(CryptoMode::AwsLc));
+    let context = TlsContext::builder()
+        .with_trust_store(TrustStore::empty().with_pem_certificate(pem))
+        .build()
+        .ok()?;
+    let builder =
+        builder(HttpConnectorSettings::default()).tls_provider(Provider::Rustls(CryptoMode::AwsLc));
     (!roots.is_empty()).then(|| builder.tls_context(context).build())
 }

@@ -46,10 +46,13 @@ pub struct Connection {
 
 impl Connection {
     pub async fn open(profile: Option<&str>, region: Option<&str>) -> Result<Self, StartError> {
-        let retries = RetryConfig::standard().with_max_attempts(8).with_initial_backoff(Duration::from_millis(100));
+        let retries = RetryConfig::standard()
+            .with_max_attempts(8)
+            .with_initial_backoff(Duration::from_millis(100));
         // A page of GetAccountAuthorizationDetails can take IAM many seconds.
-        let timeouts =
-            TimeoutConfig::builder().connect_timeout(http::SILENCE).operation_timeout(Duration::from_secs(60));
+        let timeouts = TimeoutConfig::builder()
+            .connect_timeout(http::SILENCE)
+            .operation_timeout(Duration::from_secs(60));
         let mut loader = aws_config::defaults(BehaviorVersion::latest())
             .http_client(http::shared_client())
             .retry_config(retries.with_max_backoff(Duration::from_secs(3)))
@@ -74,7 +77,9 @@ impl Connection {
         if !is_region(&region) {
             return Err(StartError::BadRegion(region));
         }
-        let mut chain = config.credentials_provider().ok_or(StartError::NoCredentials(String::new()))?;
+        let mut chain = config
+            .credentials_provider()
+            .ok_or(StartError::NoCredentials(String::new()))?;
         if let Some(profile) = profile {
             chain = credentials::profile_first(profile, &config, chain);
         }
@@ -83,28 +88,43 @@ impl Connection {
 
     fn with(config: &SdkConfig, origin: Origin) -> Self {
         let credentials = Cached::new(origin);
-        let config =
-            config.to_builder().credentials_provider(SharedCredentialsProvider::new(credentials.clone())).build();
-        Self { config, credentials }
+        let config = config
+            .to_builder()
+            .credentials_provider(SharedCredentialsProvider::new(credentials.clone()))
+            .build();
+        Self {
+            config,
+            credentials,
+        }
     }
 
     async fn caller(&self) -> Result<String, Failure> {
         let sts = aws_sdk_sts::Client::new(&self.config);
-        let identity = Gate::new(1).call(Call::GetCallerIdentity, || sts.get_caller_identity().send()).await?;
+        let identity = Gate::new(1)
+            .call(Call::GetCallerIdentity, || sts.get_caller_identity().send())
+            .await?;
         Ok(identity.arn.unwrap_or_default())
     }
 
     /// Asks AWS whose credentials these are.
     pub async fn identify(self, member_role: Option<String>) -> Result<Accounts, StartError> {
-        self.credentials.get().await.map_err(|failure| StartError::NoCredentials(failure.message))?;
+        self.credentials
+            .get()
+            .await
+            .map_err(|failure| StartError::NoCredentials(failure.message))?;
         let arn = self.caller().await.map_err(StartError::Refused)?;
         Ok(self.belonging_to(&arn, member_role))
     }
 
     /// Takes the account and partition from any ARN of the account.
     pub fn belonging_to(self, arn: &str, member_role: Option<String>) -> Accounts {
-        let (partition, account) = Arn::parse(arn).map_or(("aws", ""), |arn| (arn.partition, arn.account));
-        Accounts { own: Rc::new(Session::new(self, partition, account)), member_role, members: RefCell::default() }
+        let (partition, account) =
+            Arn::parse(arn).map_or(("aws", ""), |arn| (arn.partition, arn.account));
+        Accounts {
+            own: Rc::new(Session::new(self, partition, account)),
+            member_role,
+            members: RefCell::default(),
+        }
     }
 }
 
@@ -122,11 +142,27 @@ impl Accounts {
         }
         let open = || {
             let (config, partition) = (self.own.config(), &self.own.partition);
-            let role = role_arn(partition, account, self.member_role.as_deref().unwrap_or(DEFAULT_MEMBER_ROLE));
-            let sts = self.own.sts.get_or_init(|| aws_sdk_sts::Client::new(config)).clone();
-            Rc::new(Session::new(Connection::with(config, Origin::Assumed(sts, role)), partition, account))
+            let role = role_arn(
+                partition,
+                account,
+                self.member_role.as_deref().unwrap_or(DEFAULT_MEMBER_ROLE),
+            );
+            let sts = self
+                .own
+                .sts
+                .get_or_init(|| aws_sdk_sts::Client::new(config))
+                .clone();
+            Rc::new(Session::new(
+                Connection::with(config, Origin::Assumed(sts, role)),
+                partition,
+                account,
+            ))
         };
-        self.members.borrow_mut().entry(account.to_owned()).or_insert_with(open).clone()
+        self.members
+            .borrow_mut()
+            .entry(account.to_owned())
+            .or_insert_with(open)
+            .clone()
     }
 }
 
@@ -146,7 +182,15 @@ impl Session {
     fn new(connection: Connection, partition: &str, account: &str) -> Self {
         let (account, partition) = (account.to_owned(), partition.to_owned());
         let (iam, sts, caller) = Default::default();
-        Self { account, partition, iam_gate: Gate::new(6), connection, iam, sts, caller }
+        Self {
+            account,
+            partition,
+            iam_gate: Gate::new(6),
+            connection,
+            iam,
+            sts,
+            caller,
+        }
     }
 
     pub fn config(&self) -> &SdkConfig {
@@ -158,11 +202,15 @@ impl Session {
     }
 
     pub fn config_in(&self, region: &str) -> SdkConfig {
-        self.config().to_builder().region(Region::new(region.to_owned())).build()
+        self.config()
+            .to_builder()
+            .region(Region::new(region.to_owned()))
+            .build()
     }
 
     pub fn iam(&self) -> &aws_sdk_iam::Client {
-        self.iam.get_or_init(|| aws_sdk_iam::Client::new(self.config()))
+        self.iam
+            .get_or_init(|| aws_sdk_iam::Client::new(self.config()))
     }
 
     /// Assumes the member role, if that has not been done or is about to lapse.
@@ -174,9 +222,14 @@ impl Session {
     pub async fn principal(&self) -> Option<String> {
         let ask = || async {
             let text = self.connection.caller().await.ok()?;
-            let role =
-                Arn::parse(&text)?.resource.strip_prefix("assumed-role/").and_then(|rest| rest.split('/').next());
-            Some(role.map_or_else(|| text.clone(), |role| role_arn(&self.partition, &self.account, role)))
+            let role = Arn::parse(&text)?
+                .resource
+                .strip_prefix("assumed-role/")
+                .and_then(|rest| rest.split('/').next());
+            Some(role.map_or_else(
+                || text.clone(),
+                |role| role_arn(&self.partition, &self.account, role),
+            ))
         };
         self.caller.get_or_init(ask).await.clone()
     }

@@ -9,8 +9,8 @@ use futures::join;
 use super::timestamp;
 use crate::core::concurrent::each;
 use crate::core::model::{
-    Account, Call, Failure, FailureKind, Grants, Iam, KARPENTER_PATH, PolicyDocument, Profile, Read, Region, Role,
-    is_iam_name, tagged_cluster,
+    Account, Call, Failure, FailureKind, Grants, Iam, KARPENTER_PATH, PolicyDocument, Profile,
+    Read, Region, Role, is_iam_name, tagged_cluster,
 };
 use crate::io::aws::Session;
 
@@ -42,14 +42,26 @@ impl Reader<'_> {
             true
         };
         let pages = request.max_items(1000).into_paginator().send();
-        let failure = self.0.iam_gate.pages(Call::GetAccountAuthorizationDetails, pages, take).await.err();
-        Iam { complete: failure.is_none(), listing_failure: failure, ..iam }
+        let failure = self
+            .0
+            .iam_gate
+            .pages(Call::GetAccountAuthorizationDetails, pages, take)
+            .await
+            .err();
+        Iam {
+            complete: failure.is_none(),
+            listing_failure: failure,
+            ..iam
+        }
     }
 
     /// Reads the profiles that groups and instances name, and Karpenter's.
     pub(super) async fn profiles(&self, account: &mut Account) {
         let Account { iam, regions, .. } = account;
-        if regions.iter().any(|region| region.clusters().next().is_some()) {
+        if regions
+            .iter()
+            .any(|region| region.clusters().next().is_some())
+        {
             let pages = self
                 .0
                 .iam()
@@ -58,15 +70,29 @@ impl Reader<'_> {
                 .max_items(1000)
                 .into_paginator()
                 .send();
-            match self.0.iam_gate.list(Call::ListInstanceProfiles, pages, |page| page.instance_profiles).await {
+            match self
+                .0
+                .iam_gate
+                .list(Call::ListInstanceProfiles, pages, |page| {
+                    page.instance_profiles
+                })
+                .await
+            {
                 Ok(profiles) => profiles.iter().for_each(|found| keep_profile(iam, found)),
                 Err(failure) => iam.karpenter_failure = Some(failure),
             }
         }
         // The bulk listing has only profiles that hold a role.
-        let missing: BTreeSet<&String> =
-            regions.iter().flat_map(Region::profiles).filter(|name| iam.profile(name).is_none()).collect();
-        for (name, read) in each(missing, AT_ONCE, async |name| (name, self.profile(name).await)).await {
+        let missing: BTreeSet<&String> = regions
+            .iter()
+            .flat_map(Region::profiles)
+            .filter(|name| iam.profile(name).is_none())
+            .collect();
+        for (name, read) in each(missing, AT_ONCE, async |name| {
+            (name, self.profile(name).await)
+        })
+        .await
+        {
             iam.set_profile(name, read.map(|(profile, _)| profile).into());
         }
     }
@@ -77,17 +103,36 @@ impl Reader<'_> {
         let found = self
             .0
             .iam_gate
-            .call(CALL, || self.0.iam().get_instance_profile().instance_profile_name(name).send())
+            .call(CALL, || {
+                self.0
+                    .iam()
+                    .get_instance_profile()
+                    .instance_profile_name(name)
+                    .send()
+            })
             .await?;
-        let found =
-            found.instance_profile.ok_or_else(|| Failure::new(CALL, FailureKind::Other, "the answer is empty"))?;
+        let found = found
+            .instance_profile
+            .ok_or_else(|| Failure::new(CALL, FailureKind::Other, "the answer is empty"))?;
         Ok((profile(&found), cluster_in(found.tags())))
     }
 
-    pub(super) async fn roles(&self, iam: &mut Iam, wanted: &Wanted, more_policies: &BTreeSet<String>) {
+    pub(super) async fn roles(
+        &self,
+        iam: &mut Iam,
+        wanted: &Wanted,
+        more_policies: &BTreeSet<String>,
+    ) {
         // A node role that the bulk listing lacks may have been made since, so it is asked for by name.
-        let unlisted = wanted.whole.iter().filter(|name| iam.found_role(name).is_none());
-        let unknown = wanted.bare.iter().chain(&wanted.blocking).filter(|name| iam.role(name).is_none());
+        let unlisted = wanted
+            .whole
+            .iter()
+            .filter(|name| iam.found_role(name).is_none());
+        let unknown = wanted
+            .bare
+            .iter()
+            .chain(&wanted.blocking)
+            .filter(|name| iam.role(name).is_none());
         let mut seen = BTreeSet::new();
         let names: Vec<&String> = unlisted
             .chain(unknown)
@@ -97,9 +142,19 @@ impl Reader<'_> {
             iam.set_role(name, read.into());
         }
 
-        let ungranted: Vec<&String> =
-            wanted.whole.iter().filter(|name| iam.found_role(name).is_some_and(|role| role.grants.is_none())).collect();
-        for (name, grants) in each(ungranted, AT_ONCE, async |name| (name, self.grants(name).await)).await {
+        let ungranted: Vec<&String> = wanted
+            .whole
+            .iter()
+            .filter(|name| {
+                iam.found_role(name)
+                    .is_some_and(|role| role.grants.is_none())
+            })
+            .collect();
+        for (name, grants) in each(ungranted, AT_ONCE, async |name| {
+            (name, self.grants(name).await)
+        })
+        .await
+        {
             match (Read::from(grants), iam.role_mut(name)) {
                 (Read::Absent, _) => iam.set_role(name, Read::Absent),
                 (grants, Some(role)) => role.grants = Some(grants),
@@ -107,33 +162,70 @@ impl Reader<'_> {
             }
         }
 
-        let held: Vec<&String> =
-            wanted.blocking.iter().filter(|name| !iam.complete && iam.found_role(name).is_some()).collect();
+        let held: Vec<&String> = wanted
+            .blocking
+            .iter()
+            .filter(|name| !iam.complete && iam.found_role(name).is_some())
+            .collect();
         for name in held {
-            let pages = self.0.iam().list_instance_profiles_for_role().role_name(name).into_paginator().send();
-            match self.0.iam_gate.list(Call::ListInstanceProfilesForRole, pages, |page| page.instance_profiles).await {
+            let pages = self
+                .0
+                .iam()
+                .list_instance_profiles_for_role()
+                .role_name(name)
+                .into_paginator()
+                .send();
+            match self
+                .0
+                .iam_gate
+                .list(Call::ListInstanceProfilesForRole, pages, |page| {
+                    page.instance_profiles
+                })
+                .await
+            {
                 Ok(profiles) => profiles.iter().for_each(|found| keep_profile(iam, found)),
-                Err(failure) => {
-                    iam.role_mut(name).into_iter().for_each(|role| role.profiles_failure = Some(failure.clone()))
-                }
+                Err(failure) => iam
+                    .role_mut(name)
+                    .into_iter()
+                    .for_each(|role| role.profiles_failure = Some(failure.clone())),
             }
         }
 
-        let of_roles = wanted.whole.iter().filter_map(|name| iam.found_role(name)).flat_map(Role::policy_arns);
-        let arns: BTreeSet<String> =
-            of_roles.chain(more_policies).filter(|arn| !iam.policies.contains_key(*arn)).cloned().collect();
-        iam.policies.extend(each(arns, AT_ONCE, async |arn| (arn.clone(), self.policy(&arn).await.into())).await);
+        let of_roles = wanted
+            .whole
+            .iter()
+            .filter_map(|name| iam.found_role(name))
+            .flat_map(Role::policy_arns);
+        let arns: BTreeSet<String> = of_roles
+            .chain(more_policies)
+            .filter(|arn| !iam.policies.contains_key(*arn))
+            .cloned()
+            .collect();
+        iam.policies.extend(
+            each(arns, AT_ONCE, async |arn| {
+                (arn.clone(), self.policy(&arn).await.into())
+            })
+            .await,
+        );
     }
 
     async fn role(&self, name: &str) -> Result<Role, Failure> {
         const CALL: Call = Call::GetRole;
-        let role = self.0.iam_gate.call(CALL, || self.0.iam().get_role().role_name(name).send()).await?.role;
-        let role = role.ok_or_else(|| Failure::new(CALL, FailureKind::Other, "the answer is empty"))?;
+        let role = self
+            .0
+            .iam_gate
+            .call(CALL, || self.0.iam().get_role().role_name(name).send())
+            .await?
+            .role;
+        let role =
+            role.ok_or_else(|| Failure::new(CALL, FailureKind::Other, "the answer is empty"))?;
         Ok(Role {
             created: timestamp(Some(role.create_date)),
             trust: PolicyDocument::parse(role.assume_role_policy_document().unwrap_or_default()),
             cluster: cluster_in(role.tags()),
-            boundary: role.permissions_boundary.and_then(|boundary| boundary.permissions_boundary_arn),
+            boundary: role
+                .permissions_boundary
+                .and_then(|boundary| boundary.permissions_boundary_arn),
             name: role.role_name,
             arn: role.arn,
             ..Role::default()
@@ -142,21 +234,46 @@ impl Reader<'_> {
 
     async fn grants(&self, role: &str) -> Result<Grants, Failure> {
         let (client, gate) = (self.0.iam(), &self.0.iam_gate);
-        let attached = client.list_attached_role_policies().role_name(role).into_paginator().send();
-        let attached =
-            gate.list(Call::ListAttachedRolePolicies, attached, |page| page.attached_policies.unwrap_or_default());
-        let names = client.list_role_policies().role_name(role).into_paginator().send();
-        let (attached, names) = join!(attached, gate.list(Call::ListRolePolicies, names, |page| page.policy_names));
+        let attached = client
+            .list_attached_role_policies()
+            .role_name(role)
+            .into_paginator()
+            .send();
+        let attached = gate.list(Call::ListAttachedRolePolicies, attached, |page| {
+            page.attached_policies.unwrap_or_default()
+        });
+        let names = client
+            .list_role_policies()
+            .role_name(role)
+            .into_paginator()
+            .send();
+        let (attached, names) = join!(
+            attached,
+            gate.list(Call::ListRolePolicies, names, |page| page.policy_names)
+        );
         let mut grants = Grants {
-            attached: attached?.into_iter().filter_map(|policy| policy.policy_arn).collect(),
+            attached: attached?
+                .into_iter()
+                .filter_map(|policy| policy.policy_arn)
+                .collect(),
             ..Grants::default()
         };
         for name in names? {
             match gate
-                .call(Call::GetRolePolicy, || client.get_role_policy().role_name(role).policy_name(&name).send())
+                .call(Call::GetRolePolicy, || {
+                    client
+                        .get_role_policy()
+                        .role_name(role)
+                        .policy_name(&name)
+                        .send()
+                })
                 .await
             {
-                Ok(policy) => drop(grants.inline.insert(name, PolicyDocument::parse(&policy.policy_document))),
+                Ok(policy) => drop(
+                    grants
+                        .inline
+                        .insert(name, PolicyDocument::parse(&policy.policy_document)),
+                ),
                 Err(failure) if failure.kind == FailureKind::NotFound => {}
                 Err(failure) => return Err(failure),
             }
@@ -166,13 +283,25 @@ impl Reader<'_> {
 
     async fn policy(&self, arn: &str) -> Result<PolicyDocument, Failure> {
         let (client, gate) = (self.0.iam(), &self.0.iam_gate);
-        let policy = gate.call(Call::GetPolicy, || client.get_policy().policy_arn(arn).send()).await?.policy;
+        let policy = gate
+            .call(Call::GetPolicy, || {
+                client.get_policy().policy_arn(arn).send()
+            })
+            .await?
+            .policy;
         let request = client
             .get_policy_version()
             .policy_arn(arn)
             .set_version_id(policy.and_then(|policy| policy.default_version_id));
-        let version = gate.call(Call::GetPolicyVersion, || request.send()).await?.policy_version;
-        Ok(PolicyDocument::parse(&version.and_then(|version| version.document).unwrap_or_default()))
+        let version = gate
+            .call(Call::GetPolicyVersion, || request.send())
+            .await?
+            .policy_version;
+        Ok(PolicyDocument::parse(
+            &version
+                .and_then(|version| version.document)
+                .unwrap_or_default(),
+        ))
     }
 }
 
@@ -182,7 +311,11 @@ fn cluster_in(tags: &[types::Tag]) -> Option<String> {
 
 fn profile(found: &types::InstanceProfile) -> Profile {
     let role_arn = found.roles.first().map(|role| role.arn.clone());
-    Profile { name: found.instance_profile_name.clone(), path: found.path.clone(), role_arn }
+    Profile {
+        name: found.instance_profile_name.clone(),
+        path: found.path.clone(),
+        role_arn,
+    }
 }
 
 fn keep_profile(iam: &mut Iam, found: &types::InstanceProfile) {
@@ -191,37 +324,59 @@ fn keep_profile(iam: &mut Iam, found: &types::InstanceProfile) {
 
 fn absorb(iam: &mut Iam, page: GetAccountAuthorizationDetailsOutput) {
     for policy in page.policies() {
-        let version = policy.policy_version_list().iter().find(|version| version.is_default_version);
-        if let Some((arn, document)) = policy.arn().zip(version.and_then(|version| version.document())) {
-            iam.policies.insert(arn.to_owned(), Read::Found(PolicyDocument::parse(document)));
+        let version = policy
+            .policy_version_list()
+            .iter()
+            .find(|version| version.is_default_version);
+        if let Some((arn, document)) = policy
+            .arn()
+            .zip(version.and_then(|version| version.document()))
+        {
+            iam.policies
+                .insert(arn.to_owned(), Read::Found(PolicyDocument::parse(document)));
         }
     }
     for detail in page.role_detail_list.unwrap_or_default() {
-        let (Some(name), Some(arn)) = (detail.role_name(), detail.arn()) else { continue };
+        let (Some(name), Some(arn)) = (detail.role_name(), detail.arn()) else {
+            continue;
+        };
         for found in detail.instance_profile_list() {
             iam.set_profile(
                 &found.instance_profile_name,
-                Read::Found(Profile { role_arn: Some(arn.to_owned()), ..profile(found) }),
+                Read::Found(Profile {
+                    role_arn: Some(arn.to_owned()),
+                    ..profile(found)
+                }),
             );
         }
         let trust = PolicyDocument::parse(detail.assume_role_policy_document().unwrap_or_default());
-        let inline = detail
-            .role_policy_list()
+        let inline = detail.role_policy_list().iter().filter_map(|p| {
+            Some((
+                p.policy_name()?.to_owned(),
+                PolicyDocument::parse(p.policy_document()?),
+            ))
+        });
+        let attached = detail
+            .attached_managed_policies()
             .iter()
-            .filter_map(|p| Some((p.policy_name()?.to_owned(), PolicyDocument::parse(p.policy_document()?))));
-        let attached = detail.attached_managed_policies().iter().filter_map(|policy| policy.policy_arn.clone());
+            .filter_map(|policy| policy.policy_arn.clone());
         let mut role = Role {
             name: name.to_owned(),
             arn: arn.to_owned(),
             created: timestamp(detail.create_date),
             trust,
             cluster: cluster_in(detail.tags()),
-            boundary: detail.permissions_boundary().and_then(|boundary| boundary.permissions_boundary_arn.clone()),
+            boundary: detail
+                .permissions_boundary()
+                .and_then(|boundary| boundary.permissions_boundary_arn.clone()),
             ..Role::default()
         };
         // Most roles can be no node's. If one turns out to be, its policies are read singly.
         if role.could_run_nodes() || !detail.instance_profile_list().is_empty() {
-            role.grants = Some(Read::Found(Grants { attached: attached.collect(), inline: inline.collect() }));
+            role.grants = Some(Read::Found(Grants {
+                attached: attached.collect(),
+                inline: inline.collect(),
+            }));
         }
         iam.set_role(name, Read::Found(role));
     }

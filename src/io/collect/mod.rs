@@ -59,13 +59,22 @@ pub async fn account(session: &Session, mut plan: Plan) -> Account {
             None => Iam::default(),
         }
     };
-    let (iam, mut regions) =
-        join!(iam, each(plan.scope.regions.keys(), 6, |name| Box::pin(region(session, name, &plan))));
+    let (iam, mut regions) = join!(
+        iam,
+        each(plan.scope.regions.keys(), 6, |name| Box::pin(region(
+            session, name, &plan
+        )))
+    );
     account.iam = iam;
     regions.sort_by(|a, b| a.0.name.cmp(&b.0.name));
     let mut listings = Vec::new();
     for (region, listing) in regions {
-        if plan.skippable.contains(&region.name) && region.clusters.failure().is_some_and(Failure::is_scp_denial) {
+        if plan.skippable.contains(&region.name)
+            && region
+                .clusters
+                .failure()
+                .is_some_and(Failure::is_scp_denial)
+        {
             account.scope.regions.remove(&region.name);
             account.skipped_regions.push(region.name);
         } else {
@@ -77,42 +86,93 @@ pub async fn account(session: &Session, mut plan: Plan) -> Account {
     if plan.singly {
         // Profiles that no source names can still hold a role that blocks a stack.
         account.iam.profiles.retain(|name, _| {
-            !account.regions.iter().flat_map(Region::profiles).any(|used| used.eq_ignore_ascii_case(name))
+            !account
+                .regions
+                .iter()
+                .flat_map(Region::profiles)
+                .any(|used| used.eq_ignore_ascii_case(name))
         });
     }
-    account.scope.roles.extend(account.iam.roles.keys().next().filter(|_| plan.probe).cloned());
+    account.scope.roles.extend(
+        account
+            .iam
+            .roles
+            .keys()
+            .next()
+            .filter(|_| plan.probe)
+            .cloned(),
+    );
     reader.profiles(&mut account).await;
     let mut wanted = wanted_roles(&account, &plan);
-    let node_roles =
-        wanted.whole.iter().chain(&account.known_node_roles).map(|name| name.to_ascii_lowercase()).collect();
+    let node_roles = wanted
+        .whole
+        .iter()
+        .chain(&account.known_node_roles)
+        .map(|name| name.to_ascii_lowercase())
+        .collect();
     for (region, listing) in account.regions.iter_mut().zip(listings) {
         region.stacks = match listing {
             Ok(listing) => Read::Found(listing.complete(&plan, &node_roles).await),
             Err(failure) => Read::Unreadable(failure),
         };
-        for stack in region.stacks().iter().filter(|stack| !stack.blockers().is_empty()) {
-            wanted.blocking.extend(stack.blockers().iter().filter_map(|blocker| blocker.role()).map(str::to_owned));
-            wanted.bare.extend(stack.exports.iter().map(|export| export.role.clone()));
+        for stack in region
+            .stacks()
+            .iter()
+            .filter(|stack| !stack.blockers().is_empty())
+        {
+            wanted.blocking.extend(
+                stack
+                    .blockers()
+                    .iter()
+                    .filter_map(|blocker| blocker.role())
+                    .map(str::to_owned),
+            );
+            wanted
+                .bare
+                .extend(stack.exports.iter().map(|export| export.role.clone()));
         }
     }
     if plan.singly {
         wanted.whole.extend(account.scope.roles.iter().cloned());
-        account.iam.roles.retain(|name, _| !wanted.whole.iter().any(|wanted| wanted.eq_ignore_ascii_case(name)));
+        account.iam.roles.retain(|name, _| {
+            !wanted
+                .whole
+                .iter()
+                .any(|wanted| wanted.eq_ignore_ascii_case(name))
+        });
     }
-    reader.roles(&mut account.iam, &wanted, &plan.more_policies).await;
+    reader
+        .roles(&mut account.iam, &wanted, &plan.more_policies)
+        .await;
     account
 }
 
-async fn region(session: &Session, name: &str, plan: &Plan) -> (Region, Result<stacks::Listing, Failure>) {
-    let (eks, compute) = (eks::Reader::new(session, name), compute::Reader::new(session, name));
+async fn region(
+    session: &Session,
+    name: &str,
+    plan: &Plan,
+) -> (Region, Result<stacks::Listing, Failure>) {
+    let (eks, compute) = (
+        eks::Reader::new(session, name),
+        compute::Reader::new(session, name),
+    );
     let stacks = stacks::Reader::new(session, name).list();
-    let (clusters, groups, mut instances, stacks) =
-        join!(eks.clusters(&plan.scope), compute.groups(&plan.scope), compute.instances(&plan.scope), stacks);
+    let (clusters, groups, mut instances, stacks) = join!(
+        eks.clusters(&plan.scope),
+        compute.groups(&plan.scope),
+        compute.instances(&plan.scope),
+        stacks
+    );
     if let Ok(running) = &mut instances {
-        let is_replaced =
-            |old: &Instance| running.iter().any(|new| (&new.cluster, &new.owner) == (&old.cluster, &old.owner));
+        let is_replaced = |old: &Instance| {
+            running
+                .iter()
+                .any(|new| (&new.cluster, &new.owner) == (&old.cluster, &old.owner))
+        };
         let has_cluster = |old: &&Instance| match &clusters {
-            Ok(all) => all.get(&old.cluster).is_some_and(|cluster| !cluster.is_absent()),
+            Ok(all) => all
+                .get(&old.cluster)
+                .is_some_and(|cluster| !cluster.is_absent()),
             Err(_) => plan.scope.has_cluster(name, &old.cluster),
         };
         let lingering: Vec<_> = plan
@@ -127,7 +187,16 @@ async fn region(session: &Session, name: &str, plan: &Plan) -> (Region, Result<s
         running.extend(lingering);
     }
     let (clusters, groups, instances) = (required(clusters), required(groups), required(instances));
-    (Region { name: name.to_owned(), clusters, groups, instances, stacks: Read::Found(Vec::new()) }, stacks)
+    (
+        Region {
+            name: name.to_owned(),
+            clusters,
+            groups,
+            instances,
+            stacks: Read::Found(Vec::new()),
+        },
+        stacks,
+    )
 }
 
 /// For a listing that cannot be absent, "not found" is a failure like any other.
@@ -136,23 +205,41 @@ fn required<T>(result: Result<T, Failure>) -> Read<T> {
 }
 
 fn wanted_roles(account: &Account, plan: &Plan) -> iam::Wanted {
-    let mut wanted =
-        iam::Wanted { whole: plan.more_roles.clone(), bare: plan.scope.roles.clone(), blocking: BTreeSet::new() };
+    let mut wanted = iam::Wanted {
+        whole: plan.more_roles.clone(),
+        bare: plan.scope.roles.clone(),
+        blocking: BTreeSet::new(),
+    };
     for cluster in &Coverage::new(account).clusters {
         for source in &cluster.sources {
             match source.binding {
-                Binding::Role(arn) => wanted.whole.extend(account.own_role(arn).map(str::to_owned)),
+                Binding::Role(arn) => wanted
+                    .whole
+                    .extend(account.own_role(arn).map(str::to_owned)),
                 // The fix looks for a role of the same name.
-                Binding::AbsentProfile(name) | Binding::EmptyProfile(name) => drop(wanted.bare.insert(name.to_owned())),
+                Binding::AbsentProfile(name) | Binding::EmptyProfile(name) => {
+                    drop(wanted.bare.insert(name.to_owned()))
+                }
                 _ => {}
             }
         }
-        wanted.bare.extend(cluster.mapped_roles().map(str::to_owned));
+        wanted
+            .bare
+            .extend(cluster.mapped_roles().map(str::to_owned));
     }
-    wanted.bare.extend(wanted.whole.iter().filter_map(|name| cluster_api_twin(name)));
+    wanted.bare.extend(
+        wanted
+            .whole
+            .iter()
+            .filter_map(|name| cluster_api_twin(name)),
+    );
     if plan.stacks == stacks::Depth::All {
         let roles = account.iam.roles.values().filter_map(Read::found);
-        wanted.whole.extend(roles.filter(|role| role.looks_like_node_role()).map(|role| role.name.clone()));
+        wanted.whole.extend(
+            roles
+                .filter(|role| role.looks_like_node_role())
+                .map(|role| role.name.clone()),
+        );
     }
     wanted
 }

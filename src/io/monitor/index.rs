@@ -8,7 +8,8 @@ use super::witness::Sight;
 use crate::core::coverage::{Binding, ClusterKind, ClusterView};
 use crate::core::ledger::known::{Known, Use};
 use crate::core::model::{
-    Account, ConfigMap, FailureKind, Instance, Read, ResourceKind, Role, Scope, SourceKind, bare_name,
+    Account, ConfigMap, FailureKind, Instance, Read, ResourceKind, Role, Scope, SourceKind,
+    bare_name,
 };
 use crate::core::text::digest;
 
@@ -20,7 +21,12 @@ pub(super) const UNDESCRIBED: &str = "failed: DescribeCluster";
 /// Changes when aws-auth does, and when reading it begins or ceases to fail.
 pub(super) fn fingerprint(read: &Read<ConfigMap>) -> String {
     match read {
-        Read::Found(map) => digest(&map.data.iter().flat_map(|(key, text)| [key.as_str(), text]).collect::<Vec<_>>()),
+        Read::Found(map) => digest(
+            &map.data
+                .iter()
+                .flat_map(|(key, text)| [key.as_str(), text])
+                .collect::<Vec<_>>(),
+        ),
         Read::Absent => "absent".to_owned(),
         Read::Unreadable(failure) => match failure.kind {
             FailureKind::Unauthorized => "failed: 401",
@@ -35,8 +41,9 @@ pub(super) fn mark_read_before(account: &mut Account, known: &[Known]) {
     for region in &mut account.regions {
         let region_name = region.name.clone();
         for (name, cluster) in region.clusters_mut() {
-            cluster.read_before =
-                known.iter().any(|known| known.read_before && known.region == region_name && &known.cluster == name);
+            cluster.read_before = known.iter().any(|known| {
+                known.read_before && known.region == region_name && &known.cluster == name
+            });
         }
     }
 }
@@ -44,31 +51,46 @@ pub(super) fn mark_read_before(account: &mut Account, known: &[Known]) {
 pub(super) fn lingering(known: &[Known]) -> BTreeMap<String, Vec<Instance>> {
     let mut by_region = BTreeMap::<String, Vec<Instance>>::new();
     for known in known.iter().filter(|known| known.troubled) {
-        let recent = known.karpenter.iter().filter(|(_, seen)| *seen + LINGER > Timestamp::now());
+        let recent = known
+            .karpenter
+            .iter()
+            .filter(|(_, seen)| *seen + LINGER > Timestamp::now());
         by_region
             .entry(known.region.clone())
             .or_default()
-            .extend(recent.map(|(instance, _)| Instance { lingering: true, ..instance.clone() }));
+            .extend(recent.map(|(instance, _)| Instance {
+                lingering: true,
+                ..instance.clone()
+            }));
     }
     by_region
 }
 
 /// The stacks of this look that are being deleted, with the clusters outside it that use their roles or profiles.
 pub(super) fn endangered_elsewhere(account: &Account, known: &[Known]) -> Option<Scope> {
-    let mut scope = Scope { cluster_globs: account.scope.cluster_globs.clone(), ..Scope::default() };
-    for region in account.regions.iter().filter(|region| account.scope.has_whole_region(&region.name)) {
+    let mut scope = Scope {
+        cluster_globs: account.scope.cluster_globs.clone(),
+        ..Scope::default()
+    };
+    for region in account
+        .regions
+        .iter()
+        .filter(|region| account.scope.has_whole_region(&region.name))
+    {
         for stack in region.stacks().iter().filter(|stack| stack.is_deleting()) {
-            let doomed =
-                stack.doomed(region.stacks()).unwrap_or_default().into_iter().filter_map(
-                    |(_, resource)| match resource.kind {
-                        ResourceKind::Role => Some(Use::Role(&resource.physical_id)),
-                        ResourceKind::Profile => Some(Use::Profile(&resource.physical_id)),
-                        _ => None,
-                    },
-                );
+            let doomed = stack
+                .doomed(region.stacks())
+                .unwrap_or_default()
+                .into_iter()
+                .filter_map(|(_, resource)| match resource.kind {
+                    ResourceKind::Role => Some(Use::Role(&resource.physical_id)),
+                    ResourceKind::Profile => Some(Use::Profile(&resource.physical_id)),
+                    _ => None,
+                });
             let doomed: Vec<Use> = doomed.collect();
-            let outside =
-                known.iter().filter(|known| known.is_cluster() && !account.scope.has_whole_region(&known.region));
+            let outside = known.iter().filter(|known| {
+                known.is_cluster() && !account.scope.has_whole_region(&known.region)
+            });
             for known in outside.filter(|known| doomed.iter().any(|&what| known.depends_on(what))) {
                 scope.add_cluster(&known.region, &known.cluster);
                 scope.add_stack(&region.name, &stack.name);
@@ -79,13 +101,23 @@ pub(super) fn endangered_elsewhere(account: &Account, known: &[Known]) -> Option
 }
 
 pub(super) fn of_regions(account: &Account, known: &[Known], started: Timestamp) -> Vec<Known> {
-    let whole = account.regions.iter().filter(|region| account.scope.has_whole_region(&region.name));
+    let whole = account
+        .regions
+        .iter()
+        .filter(|region| account.scope.has_whole_region(&region.name));
     let regions = whole
         .map(|region| (&region.name, region.clusters.found().is_some()))
         .chain(account.skipped_regions.iter().map(|name| (name, false)));
     let marker = |(name, read): (&String, bool)| {
-        let read_before = read || known.iter().any(|known| &known.region == name && known.read_before);
-        Known { looked: started, read_before, ..Known::new(&account.id, name, "") }
+        let read_before = read
+            || known
+                .iter()
+                .any(|known| &known.region == name && known.read_before);
+        Known {
+            looked: started,
+            read_before,
+            ..Known::new(&account.id, name, "")
+        }
     };
     regions.map(marker).collect()
 }
@@ -101,37 +133,61 @@ pub(super) fn of_cluster(
     match cluster.kind {
         ClusterKind::Eks(eks) => {
             known.aws_auth = eks.aws_auth.as_ref().map(fingerprint);
-            known.read_before |= eks.aws_auth.as_ref().is_some_and(|read| read.failure().is_none());
-            known.answered |= eks
+            known.read_before |= eks
                 .aws_auth
                 .as_ref()
-                .is_some_and(|read| read.failure().is_none_or(|f| f.kind != FailureKind::Unreachable));
+                .is_some_and(|read| read.failure().is_none());
+            known.answered |= eks.aws_auth.as_ref().is_some_and(|read| {
+                read.failure()
+                    .is_none_or(|f| f.kind != FailureKind::Unreachable)
+            });
         }
-        ClusterKind::Tagged => (known.aws_auth, known.read_before, known.answered) = (None, false, false),
+        ClusterKind::Tagged => {
+            (known.aws_auth, known.read_before, known.answered) = (None, false, false)
+        }
         ClusterKind::Unknown => known.aws_auth = known.aws_auth.map(|_| UNDESCRIBED.to_owned()),
     }
     // What could not be read may still be in use.
-    if !coverage.gaps.iter().any(|gap| gap.spans(Some(&cluster.region.name), Some(cluster.name))) {
+    if !coverage
+        .gaps
+        .iter()
+        .any(|gap| gap.spans(Some(&cluster.region.name), Some(cluster.name)))
+    {
         (known.uses, known.node_roles) = (BTreeSet::new(), BTreeSet::new());
-        let still_stands_in =
-            |old: &Instance| cluster.sources.iter().flat_map(|s| s.instances()).any(|i| i.lingering && i.id == old.id);
+        let still_stands_in = |old: &Instance| {
+            cluster
+                .sources
+                .iter()
+                .flat_map(|s| s.instances())
+                .any(|i| i.lingering && i.id == old.id)
+        };
         known.karpenter.retain(|(old, _)| still_stands_in(old));
     }
     known.uses.extend(uses(cluster).into_iter().map(Use::key));
-    for source in cluster.sources.iter().filter(|source| source.is_surely_nodes()) {
-        known.node_roles.extend(source.binding.role().map(str::to_ascii_lowercase));
-        if let Some(instance) =
-            source.instances().find(|instance| source.kind == SourceKind::Karpenter && !instance.lingering)
+    for source in cluster
+        .sources
+        .iter()
+        .filter(|source| source.is_surely_nodes())
+    {
+        known
+            .node_roles
+            .extend(source.binding.role().map(str::to_ascii_lowercase));
+        if let Some(instance) = source
+            .instances()
+            .find(|instance| source.kind == SourceKind::Karpenter && !instance.lingering)
         {
-            known.karpenter.retain(|(old, _)| (&old.owner, &old.profile) != (&instance.owner, &instance.profile));
+            known.karpenter.retain(|(old, _)| {
+                (&old.owner, &old.profile) != (&instance.owner, &instance.profile)
+            });
             known.karpenter.push((instance.clone(), started));
         }
     }
-    let own = report
-        .findings
-        .iter()
-        .filter(|f| f.region.as_ref() == Some(&known.region) && f.cluster.as_ref() == Some(&known.cluster));
-    let stacks: Vec<_> = own.filter_map(|finding| finding.stack_region.clone().zip(finding.stack.clone())).collect();
+    let own = report.findings.iter().filter(|f| {
+        f.region.as_ref() == Some(&known.region) && f.cluster.as_ref() == Some(&known.cluster)
+    });
+    let stacks: Vec<_> = own
+        .filter_map(|finding| finding.stack_region.clone().zip(finding.stack.clone()))
+        .collect();
     known.stacks.retain(|_| troubled);
     known.stacks.extend(stacks);
     known.bound();
@@ -170,9 +226,18 @@ fn uses<'v>(cluster: &'v ClusterView) -> Vec<Use<'v>> {
             }
         }
     }
-    let exports = cluster.region.stacks().iter().flat_map(|stack| &stack.exports);
+    let exports = cluster
+        .region
+        .stacks()
+        .iter()
+        .flat_map(|stack| &stack.exports);
     let importers = exports
-        .filter(|export| cluster.sources.iter().any(|source| source.uses(&export.role)))
+        .filter(|export| {
+            cluster
+                .sources
+                .iter()
+                .any(|source| source.uses(&export.role))
+        })
         .filter_map(|e| e.importers.as_ref()?.found());
     uses.extend(importers.flatten().map(|name| Use::Stack(name)));
     uses

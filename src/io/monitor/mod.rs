@@ -114,28 +114,65 @@ impl std::ops::Deref for Run<'_> {
 impl Monitor {
     pub fn new(settings: Settings, accounts: Accounts) -> Self {
         let own = &accounts.own;
-        let topics = Topics::new(own, settings.findings_topic.clone(), settings.alerts_topic.clone());
-        let table = settings.table.as_ref().map(|name| Table::new(own.config(), name));
-        let queue = settings.queue_url.as_ref().map(|url| Queue::new(own.config(), url));
+        let topics = Topics::new(
+            own,
+            settings.findings_topic.clone(),
+            settings.alerts_topic.clone(),
+        );
+        let table = settings
+            .table
+            .as_ref()
+            .map(|name| Table::new(own.config(), name));
+        let queue = settings
+            .queue_url
+            .as_ref()
+            .map(|url| Queue::new(own.config(), url));
         // A second look needs the queue to bring it, and the table to remember the first.
-        let settle = if table.is_some() && queue.is_some() { settings.settle } else { SignedDuration::ZERO };
-        let policy = Policy { settle, alert_threshold: settings.config.alert_threshold, audiences: topics.audiences() };
-        Self { settings, accounts, topics, table, queue, policy, members: RefCell::default() }
+        let settle = if table.is_some() && queue.is_some() {
+            settings.settle
+        } else {
+            SignedDuration::ZERO
+        };
+        let policy = Policy {
+            settle,
+            alert_threshold: settings.config.alert_threshold,
+            audiences: topics.audiences(),
+        };
+        Self {
+            settings,
+            accounts,
+            topics,
+            table,
+            queue,
+            policy,
+            members: RefCell::default(),
+        }
     }
 
-    pub async fn handle(&self, payload: Payload, time_left: Duration, tally: &Tally) -> Result<Answer, Error> {
+    pub async fn handle(
+        &self,
+        payload: Payload,
+        time_left: Duration,
+        tally: &Tally,
+    ) -> Result<Answer, Error> {
         let run = Run {
             monitor: self,
             stop_at: Instant::now() + time_left - (time_left / 5).min(Duration::from_secs(15)),
             tally,
         };
         match payload {
-            Payload::One(Task::Audit(request)) => {
-                run.in_time(self.audit(request)).await?.map(|report| Answer::Report(Box::new(report)))
-            }
+            Payload::One(Task::Audit(request)) => run
+                .in_time(self.audit(request))
+                .await?
+                .map(|report| Answer::Report(Box::new(report))),
             Payload::One(task) => {
-                run.all(vec![task]).await.into_iter().try_for_each(|(_, result)| result)?;
-                Ok(Answer::Json(json!({"looks": tally.looks.get(), "opened": tally.opened.get()})))
+                run.all(vec![task])
+                    .await
+                    .into_iter()
+                    .try_for_each(|(_, result)| result)?;
+                Ok(Answer::Json(
+                    json!({"looks": tally.looks.get(), "opened": tally.opened.get()}),
+                ))
             }
             Payload::Batch(records) => Ok(Answer::Json(run.batch(records).await)),
         }
@@ -143,13 +180,21 @@ impl Monitor {
 
     async fn audit(&self, request: Request) -> Result<Report, Error> {
         let (own, reach) = (&self.accounts.own, &self.settings.reach);
-        if let Some(account) =
-            request.account.as_ref().filter(|&id| *id != own.account && !reach.accounts.admits(id, &own.account))
+        if let Some(account) = request
+            .account
+            .as_ref()
+            .filter(|&id| *id != own.account && !reach.accounts.admits(id, &own.account))
         {
-            return Err(Error::Request(format!("account {} is not among AUDITOR_ACCOUNTS", code(account))));
+            return Err(Error::Request(format!(
+                "account {} is not among AUDITOR_ACCOUNTS",
+                code(account)
+            )));
         }
-        let narrowed = |word: Option<String>, parse: fn(&[String]) -> Result<Choice, String>, whole: &Choice| {
-            word.map_or(Ok(whole.clone()), |word| parse(&[word])).map_err(Error::Request)
+        let narrowed = |word: Option<String>,
+                        parse: fn(&[String]) -> Result<Choice, String>,
+                        whole: &Choice| {
+            word.map_or(Ok(whole.clone()), |word| parse(&[word]))
+                .map_err(Error::Request)
         };
         let reach = Reach {
             accounts: narrowed(request.account, Choice::accounts, &reach.accounts)?,
@@ -157,9 +202,17 @@ impl Monitor {
             cluster_globs: reach.cluster_globs.clone(),
         };
         let clusters = request.cluster.as_slice();
-        let snapshot = reach.snapshot(&self.accounts, clusters, &Plan::default()).await;
-        snapshot.require_clusters(clusters).map_err(Error::Request)?;
-        Ok(Report::audit(&snapshot, &self.settings.config, snapshot.taken_at))
+        let snapshot = reach
+            .snapshot(&self.accounts, clusters, &Plan::default())
+            .await;
+        snapshot
+            .require_clusters(clusters)
+            .map_err(Error::Request)?;
+        Ok(Report::audit(
+            &snapshot,
+            &self.settings.config,
+            snapshot.taken_at,
+        ))
     }
 
     async fn known(&self, account: Option<&str>) -> Result<Vec<Known>, Failure> {
@@ -195,7 +248,9 @@ impl Run<'_> {
         if Instant::now() >= self.stop_at {
             return Err(ledger::Error::OutOfTime);
         }
-        timeout_at(self.stop_at, Box::pin(work)).await.map_err(|_| ledger::Error::OutOfTime)
+        timeout_at(self.stop_at, Box::pin(work))
+            .await
+            .map_err(|_| ledger::Error::OutOfTime)
     }
 
     async fn batch(&self, records: Vec<(String, Result<Task, BadPayload>)>) -> Value {
@@ -215,7 +270,10 @@ impl Run<'_> {
         }
         for (served, result) in self.all(tasks).await {
             if let Err(error) = result {
-                served.iter().filter_map(|&at| ids.get(at)).for_each(|id| fail(id, &error));
+                served
+                    .iter()
+                    .filter_map(|&at| ids.get(at))
+                    .for_each(|id| fail(id, &error));
             }
         }
         add(&self.tally.failed_records, failed.len());
@@ -224,13 +282,17 @@ impl Run<'_> {
 
     /// Runs the tasks, and gives each result with the indices of the tasks that it is for.
     async fn all(&self, tasks: Vec<Task>) -> Vec<(Vec<usize>, Result<(), Error>)> {
-        let (mut results, mut events, mut works) = (Vec::new(), Vec::<(Vec<usize>, Event)>::new(), Vec::new());
+        let (mut results, mut events, mut works) =
+            (Vec::new(), Vec::<(Vec<usize>, Event)>::new(), Vec::new());
         for (at, task) in tasks.into_iter().enumerate() {
             match task {
                 Task::Nothing => {}
-                Task::Audit(_) => {
-                    results.push((vec![at], Err(Error::Request("nobody reads the answer to a queued audit".into()))))
-                }
+                Task::Audit(_) => results.push((
+                    vec![at],
+                    Err(Error::Request(
+                        "nobody reads the answer to a queued audit".into(),
+                    )),
+                )),
                 Task::Sweep => results.push((vec![at], Box::pin(self.sweep()).await)),
                 Task::Watch => results.push((vec![at], Box::pin(self.watch()).await)),
                 Task::Work(work) => share(&mut works, vec![at], *work),
@@ -243,7 +305,8 @@ impl Run<'_> {
                         Some((served, other)) => {
                             served.push(at);
                             other.cause =
-                                Cause::prefer(Some(other.cause.clone()), Some(event.cause)).unwrap_or_default();
+                                Cause::prefer(Some(other.cause.clone()), Some(event.cause))
+                                    .unwrap_or_default();
                         }
                         None => events.push((vec![at], *event)),
                     }
@@ -263,7 +326,12 @@ impl Run<'_> {
     }
 
     async fn work(&self, work: Work) -> Result<(), Error> {
-        if !self.settings.reach.accounts.admits(&work.account, &self.accounts.own.account) {
+        if !self
+            .settings
+            .reach
+            .accounts
+            .admits(&work.account, &self.accounts.own.account)
+        {
             return Ok(());
         }
         match work.scope.clone() {
@@ -275,15 +343,25 @@ impl Run<'_> {
 
 /// Records that share a scope share one look, under the latest cause.
 fn share(works: &mut Vec<(Vec<usize>, Work)>, served: Vec<usize>, work: Work) {
-    let Some((all, shared)) =
-        works.iter_mut().find(|(_, other)| (&other.account, &other.scope) == (&work.account, &work.scope))
+    let Some((all, shared)) = works
+        .iter_mut()
+        .find(|(_, other)| (&other.account, &other.scope) == (&work.account, &work.scope))
     else {
         return works.push((served, work));
     };
     all.extend(served);
     // IAM as a sweep read it may be older than the other record's event.
     let (hops, follow) = (shared.hops.min(work.hops), shared.follow || work.follow);
-    let (cause, awaited_role) =
-        (Cause::prefer(shared.cause.take(), work.cause), shared.awaited_role.take().or(work.awaited_role));
-    *shared = Work { hops, follow, cause, awaited_role, iam: None, ..work };
+    let (cause, awaited_role) = (
+        Cause::prefer(shared.cause.take(), work.cause),
+        shared.awaited_role.take().or(work.awaited_role),
+    );
+    *shared = Work {
+        hops,
+        follow,
+        cause,
+        awaited_role,
+        iam: None,
+        ..work
+    };
 }

@@ -23,7 +23,10 @@ pub struct Settings {
 
 /// A template passes an unset parameter as an empty string.
 fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+    std::env::var(name)
+        .ok()
+        .map(|value| value.trim().to_owned())
+        .filter(|value| !value.is_empty())
 }
 
 fn words(name: &str) -> Vec<String> {
@@ -41,7 +44,12 @@ impl Settings {
     pub fn from_environment(config: Option<PathBuf>) -> Result<Self, String> {
         let settle = variable("AUDITOR_SETTLE_SECONDS").map_or(Ok(30), |text| {
             let seconds = text.parse::<u16>().ok().filter(|&seconds| seconds <= 900);
-            seconds.ok_or_else(|| format!("AUDITOR_SETTLE_SECONDS: {} is not a number from 0 to 900", code(&text)))
+            seconds.ok_or_else(|| {
+                format!(
+                    "AUDITOR_SETTLE_SECONDS: {} is not a number from 0 to 900",
+                    code(&text)
+                )
+            })
         })?;
         // A relative path is beside the binary, where Lambda starts it.
         let config = config.or_else(|| variable("AUDITOR_CONFIG").map(PathBuf::from));

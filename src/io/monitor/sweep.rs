@@ -23,23 +23,34 @@ impl Run<'_> {
     pub(super) async fn sweep(&self) -> Result<(), Error> {
         let (own, reach, now) = (&self.accounts.own, &self.settings.reach, Timestamp::now());
         let known = self.in_time(self.known(None)).await??;
-        let remembered: BTreeSet<String> = known.iter().map(|known| known.account.clone()).collect();
+        let remembered: BTreeSet<String> =
+            known.iter().map(|known| known.account.clone()).collect();
         let listed = self.in_time(reach.list_accounts(own)).await?;
         let mut results = Vec::new();
         if reach.accounts == Choice::All {
             results.push(self.report_listing(listed.as_ref().err(), now).await);
         }
         // Without a listing, the accounts of the last one are still swept.
-        let accounts = listed.unwrap_or_else(|_| remembered.iter().chain([&own.account]).cloned().collect());
+        let accounts =
+            listed.unwrap_or_else(|_| remembered.iter().chain([&own.account]).cloned().collect());
         self.members.replace(accounts.clone());
-        let reason = if reach.accounts == Choice::All { Reason::Gone } else { Reason::OutOfScope };
+        let reason = if reach.accounts == Choice::All {
+            Reason::Gone
+        } else {
+            Reason::OutOfScope
+        };
         for account in remembered.difference(&accounts) {
             results.push(self.close(account, &known, &|_| true, reason).await);
         }
         let one = async |account: String| {
-            let work = Work { account, ..Work::default() };
+            let work = Work {
+                account,
+                ..Work::default()
+            };
             match &self.queue {
-                Some(queue) => Ok(self.in_time(queue.send(work, SignedDuration::ZERO)).await??),
+                Some(queue) => Ok(self
+                    .in_time(queue.send(work, SignedDuration::ZERO))
+                    .await??),
                 None => Box::pin(self.sweep_account(&work)).await,
             }
         };
@@ -48,15 +59,37 @@ impl Run<'_> {
     }
 
     /// Announces that the organization's accounts could not be listed, or that they can again.
-    async fn report_listing(&self, failure: Option<&Failure>, started: Timestamp) -> Result<(), Error> {
+    async fn report_listing(
+        &self,
+        failure: Option<&Failure>,
+        started: Timestamp,
+    ) -> Result<(), Error> {
         let (own, config) = (&self.accounts.own, &self.settings.config);
-        let findings =
-            failure.map(|failure| rules::judge_account(&Coverage::new(&closed(own, failure.clone())), config));
+        let findings = failure.map(|failure| {
+            rules::judge_account(&Coverage::new(&closed(own, failure.clone())), config)
+        });
         let seen = &Report::new(findings.unwrap_or_default(), config, started).findings;
-        let witness =
-            &Decree { ends: &|finding| finding.subject == Call::ListAccounts.as_ref(), reason: Reason::Fixed };
-        let look = Look { started, cause: None, seen, whole: Vec::new(), witness };
-        Ok(self.record(&Place { account: own.account.clone(), cluster: None }, &look).await.map(drop)?)
+        let witness = &Decree {
+            ends: &|finding| finding.subject == Call::ListAccounts.as_ref(),
+            reason: Reason::Fixed,
+        };
+        let look = Look {
+            started,
+            cause: None,
+            seen,
+            whole: Vec::new(),
+            witness,
+        };
+        Ok(self
+            .record(
+                &Place {
+                    account: own.account.clone(),
+                    cluster: None,
+                },
+                &look,
+            )
+            .await
+            .map(drop)?)
     }
 
     pub(super) async fn sweep_account(&self, work: &Work) -> Result<(), Error> {
@@ -67,32 +100,69 @@ impl Run<'_> {
             Err(failure) => {
                 // It is listed all the same, so that its finding closes if the account leaves.
                 if let Some(table) = self.table.as_ref().filter(|_| known.is_empty()) {
-                    self.in_time(table.remember(&Known::new(&work.account, "", ""))).await??;
+                    self.in_time(table.remember(&Known::new(&work.account, "", "")))
+                        .await??;
                 }
-                return self.enter(work, &closed(&session, failure), Timestamp::now(), &known).await;
+                return self
+                    .enter(work, &closed(&session, failure), Timestamp::now(), &known)
+                    .await;
             }
         };
         let regions: Vec<String> = whole.regions.keys().cloned().collect();
-        let scope =
-            if self.queue.is_some() { Scope { regions: Default::default(), ..whole.clone() } } else { whole.clone() };
-        let looked = self.look(&Work { scope: Some(scope.clone()), ..work.clone() }, scope).await;
+        let scope = if self.queue.is_some() {
+            Scope {
+                regions: Default::default(),
+                ..whole.clone()
+            }
+        } else {
+            whole.clone()
+        };
+        let looked = self
+            .look(
+                &Work {
+                    scope: Some(scope.clone()),
+                    ..work.clone()
+                },
+                scope,
+            )
+            .await;
         if let Some(queue) = &self.queue {
-            let iam = looked.as_ref().ok().and_then(|(account, started)| Some((pack(&account.iam)?, *started)));
+            let iam = looked
+                .as_ref()
+                .ok()
+                .and_then(|(account, started)| Some((pack(&account.iam)?, *started)));
             let send = |region: &String| {
-                let scope =
-                    Scope { cluster_globs: whole.cluster_globs.clone(), ..Scope::whole_regions([region.clone()]) };
-                queue.send(Work { scope: Some(scope), iam: iam.clone(), ..work.clone() }, SignedDuration::ZERO)
+                let scope = Scope {
+                    cluster_globs: whole.cluster_globs.clone(),
+                    ..Scope::whole_regions([region.clone()])
+                };
+                queue.send(
+                    Work {
+                        scope: Some(scope),
+                        iam: iam.clone(),
+                        ..work.clone()
+                    },
+                    SignedDuration::ZERO,
+                )
             };
-            self.in_time(each(&regions, 8, send)).await?.into_iter().collect::<Result<(), _>>()?;
+            self.in_time(each(&regions, 8, send))
+                .await?
+                .into_iter()
+                .collect::<Result<(), _>>()?;
         }
         let (_, started) = looked?;
         let is_dropped = |region: &str| !region.is_empty() && !whole.regions.contains_key(region);
         if known.iter().any(|known| is_dropped(&known.region)) {
-            self.close(&work.account, &known, &is_dropped, Reason::OutOfScope).await?;
+            self.close(&work.account, &known, &is_dropped, Reason::OutOfScope)
+                .await?;
         }
         if let Some(table) = &self.table {
-            self.in_time(table.remember(&Known { looked: started, regions, ..Known::new(&work.account, "", "") }))
-                .await??;
+            self.in_time(table.remember(&Known {
+                looked: started,
+                regions,
+                ..Known::new(&work.account, "", "")
+            }))
+            .await??;
         }
         add(&self.tally.sweeps, 1);
         Ok(())
@@ -106,20 +176,41 @@ impl Run<'_> {
         in_region: &dyn Fn(&str) -> bool,
         reason: Reason,
     ) -> Result<(), Error> {
-        let Some(table) = &self.table else { return Ok(()) };
-        let ends = |finding: &Finding| {
-            finding.subject != Call::ListAccounts.as_ref() && in_region(finding.region.as_deref().unwrap_or_default())
+        let Some(table) = &self.table else {
+            return Ok(());
         };
-        let witness = &Decree { ends: &ends, reason };
-        let look = Look { started: Timestamp::now(), cause: None, seen: &[], whole: Vec::new(), witness };
-        let records: Vec<&Known> =
-            known.iter().filter(|known| known.account == account && in_region(&known.region)).collect();
+        let ends = |finding: &Finding| {
+            finding.subject != Call::ListAccounts.as_ref()
+                && in_region(finding.region.as_deref().unwrap_or_default())
+        };
+        let witness = &Decree {
+            ends: &ends,
+            reason,
+        };
+        let look = Look {
+            started: Timestamp::now(),
+            cause: None,
+            seen: &[],
+            whole: Vec::new(),
+            witness,
+        };
+        let records: Vec<&Known> = known
+            .iter()
+            .filter(|known| known.account == account && in_region(&known.region))
+            .collect();
         let clusters = records
             .iter()
             .filter(|known| known.is_cluster())
             .map(|known| Some((known.region.clone(), known.cluster.clone())));
         for cluster in clusters.chain([None]) {
-            self.record(&Place { account: account.to_owned(), cluster }, &look).await?;
+            self.record(
+                &Place {
+                    account: account.to_owned(),
+                    cluster,
+                },
+                &look,
+            )
+            .await?;
         }
         for record in records {
             self.in_time(table.forget(record)).await??;
@@ -143,9 +234,14 @@ fn pack(iam: &Iam) -> Option<String> {
         return Some(packed);
     }
     part.complete = false;
-    part.roles.retain(|_, role| matches!(role, Read::Found(role) if role.grants.is_some()));
-    let used: BTreeSet<&String> =
-        part.roles.values().filter_map(Read::found).flat_map(|role| role.policy_arns()).collect();
+    part.roles
+        .retain(|_, role| matches!(role, Read::Found(role) if role.grants.is_some()));
+    let used: BTreeSet<&String> = part
+        .roles
+        .values()
+        .filter_map(Read::found)
+        .flat_map(|role| role.policy_arns())
+        .collect();
     part.policies.retain(|arn, _| used.contains(arn));
     pack_if_it_fits(&part)
 }

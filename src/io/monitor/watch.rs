@@ -14,7 +14,10 @@ impl Run<'_> {
         let (own, reach) = (&self.accounts.own, &self.settings.reach);
         let known = self.in_time(self.known(None)).await??;
         // A new deployment should not wait an hour for its first sweep.
-        if !known.iter().any(|known| known.region.is_empty()) && self.table.is_some() && self.queue.is_some() {
+        if !known.iter().any(|known| known.region.is_empty())
+            && self.table.is_some()
+            && self.queue.is_some()
+        {
             return self.sweep().await;
         }
         let is_watched = |known: &&Known| {
@@ -29,29 +32,46 @@ impl Run<'_> {
             if now == known.aws_auth {
                 return Ok(());
             }
-            let mut scope = Scope { cluster_globs: reach.cluster_globs.clone(), ..Scope::default() };
+            let mut scope = Scope {
+                cluster_globs: reach.cluster_globs.clone(),
+                ..Scope::default()
+            };
             scope.add_cluster(&known.region, &known.cluster);
             let time = Timestamp::from_second(Timestamp::now().as_second()).ok();
-            let was_read =
-                |state: &Option<String>| state.as_ref().is_some_and(|state| !state.starts_with(index::FAILED));
+            let was_read = |state: &Option<String>| {
+                state
+                    .as_ref()
+                    .is_some_and(|state| !state.starts_with(index::FAILED))
+            };
             let cause = (was_read(&now) && was_read(&known.aws_auth)).then(|| Cause {
                 event: format!("{}change", Cause::EDIT),
                 time,
                 ..Cause::default()
             });
-            let work = Work { account: known.account.clone(), scope: Some(scope), cause, ..Work::default() };
+            let work = Work {
+                account: known.account.clone(),
+                scope: Some(scope),
+                cause,
+                ..Work::default()
+            };
             match Box::pin(self.work(work)).await {
                 // The stored version is still the old one, so the next watch tries again.
                 Err(Error::Ledger(crate::core::ledger::Error::Busy)) => Ok(()),
                 result => result,
             }
         };
-        each(known.iter().filter(is_watched), 32, check).await.into_iter().collect()
+        each(known.iter().filter(is_watched), 32, check)
+            .await
+            .into_iter()
+            .collect()
     }
 
     async fn fingerprint(&self, known: &Known) -> Option<String> {
         let session = self.accounts.session(&known.account);
-        match eks::Reader::new(&session, &known.region).aws_auth(&known.cluster).await {
+        match eks::Reader::new(&session, &known.region)
+            .aws_auth(&known.cluster)
+            .await
+        {
             Ok(read) => read.as_ref().map(index::fingerprint),
             Err(failure) if failure.kind == FailureKind::NotFound => None,
             Err(_) => Some(index::UNDESCRIBED.to_owned()),

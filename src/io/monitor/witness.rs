@@ -5,8 +5,8 @@ use crate::core::ledger::{Place, Reason, Witness};
 use crate::core::model::{Call, FailureKind, Finding, Read, Severity};
 use crate::core::report::Report;
 use crate::core::rules::{
-    self, Input, audit_incomplete, malformed_aws_auth, missing_node_role, stale_access_entry, unmapped_node_role,
-    wrong_node_identity,
+    self, Input, audit_incomplete, malformed_aws_auth, missing_node_role, stale_access_entry,
+    unmapped_node_role, wrong_node_identity,
 };
 
 /// Ends the findings that pass a test, without having read anything.
@@ -16,7 +16,10 @@ pub(super) struct Decree<'a> {
 }
 
 impl Decree<'static> {
-    pub const NONE: Self = Self { ends: &|_| false, reason: Reason::Fixed };
+    pub const NONE: Self = Self {
+        ends: &|_| false,
+        reason: Reason::Fixed,
+    };
 }
 
 impl Witness for Decree<'_> {
@@ -47,32 +50,46 @@ impl Sight<'_> {
             _ if account.failure.is_some() => Vec::new(),
             Some((region, _)) => vec![region.clone()],
             None => {
-                let regions =
-                    account.scope.regions.keys().filter(|region| account.scope.has_whole_region(region)).cloned();
-                regions.chain(account.scope.all_names.then(String::new)).collect()
+                let regions = account
+                    .scope
+                    .regions
+                    .keys()
+                    .filter(|region| account.scope.has_whole_region(region))
+                    .cloned();
+                regions
+                    .chain(account.scope.all_names.then(String::new))
+                    .collect()
             }
         }
     }
 
     pub fn knows_to_be_gone(&self, region: &str, cluster: &str) -> bool {
         let could_hide_it = |gap: &Gap| {
-            matches!(gap.hides, Hides::Everything | Hides::Sources(_)) && gap.spans(Some(region), Some(cluster))
+            matches!(gap.hides, Hides::Everything | Hides::Sources(_))
+                && gap.spans(Some(region), Some(cluster))
         };
         !self.coverage.gaps.iter().any(could_hide_it)
     }
 
     fn cluster_of(&self, finding: &Finding) -> Option<&ClusterView<'_>> {
-        self.coverage.cluster(finding.region.as_ref()?, finding.cluster.as_ref()?)
+        self.coverage
+            .cluster(finding.region.as_ref()?, finding.cluster.as_ref()?)
     }
 
     fn covers(&self, finding: &Finding) -> bool {
         let scope = &self.coverage.account.scope;
         match (&finding.region, &finding.cluster, &finding.stack) {
             (Some(region), Some(cluster), _) => {
-                let has_stack = finding.stack_region.as_ref().is_none_or(|region| scope.regions.contains_key(region));
+                let has_stack = finding
+                    .stack_region
+                    .as_ref()
+                    .is_none_or(|region| scope.regions.contains_key(region));
                 // A stack in another region is mostly out of sight, and stops mattering when its role or nodes go.
                 let is_moot = || {
-                    finding.role.as_ref().is_some_and(|role| self.coverage.account.iam.lacks_role(role))
+                    finding
+                        .role
+                        .as_ref()
+                        .is_some_and(|role| self.coverage.account.iam.lacks_role(role))
                         || self.has_lost_sources(finding)
                 };
                 scope.has_cluster(region, cluster) && (has_stack || is_moot())
@@ -84,32 +101,53 @@ impl Sight<'_> {
                 scope.all_names && finding.subject != Call::ListAccounts.as_ref(),
                 |role| {
                     scope.has_name(role)
-                        && self.coverage.account.iam.role(role).is_some_and(|read| read.failure().is_none())
+                        && self
+                            .coverage
+                            .account
+                            .iam
+                            .role(role)
+                            .is_some_and(|read| read.failure().is_none())
                 },
             ),
         }
     }
 
     fn is_blind_to(&self, finding: &Finding) -> bool {
-        let reads = |input| rules::find(&finding.rule).is_some_and(|rule| rule.reads.contains(&input));
+        let reads =
+            |input| rules::find(&finding.rule).is_some_and(|rule| rule.reads.contains(&input));
         let (region, cluster) = (finding.region.as_deref(), finding.cluster.as_deref());
         // These calls are made only for the sources that were found.
-        let follows_from_sources =
-            finding.rule == audit_incomplete::RULE.id && Call::from(finding.subject.as_str()).is_made_per_source();
+        let follows_from_sources = finding.rule == audit_incomplete::RULE.id
+            && Call::from(finding.subject.as_str()).is_made_per_source();
         let hides = |gap: &Gap| match &gap.hides {
             Hides::Stacks => reads(Input::Stacks) && gap.region == finding.stack_region.as_deref(),
             Hides::Role(name) => {
-                reads(Input::Role) && finding.role.as_ref().is_some_and(|role| role.eq_ignore_ascii_case(name))
+                reads(Input::Role)
+                    && finding
+                        .role
+                        .as_ref()
+                        .is_some_and(|role| role.eq_ignore_ascii_case(name))
             }
             // A failure that may pass says nothing of the one before it.
             _ if gap.failure.call.as_ref() == finding.subject && gap.spans(region, cluster) => {
-                !matches!(gap.failure.kind, FailureKind::Denied | FailureKind::Unauthorized)
+                !matches!(
+                    gap.failure.kind,
+                    FailureKind::Denied | FailureKind::Unauthorized
+                )
             }
-            Hides::Everything | Hides::Sources(_) if follows_from_sources && gap.region == region => true,
+            Hides::Everything | Hides::Sources(_)
+                if follows_from_sources && gap.region == region =>
+            {
+                true
+            }
             _ if !gap.spans(region, cluster) => false,
             Hides::Everything => true,
             Hides::Sources(kinds) => {
-                cluster.is_some() && finding.affected.iter().any(|source| kinds.contains(&source.kind))
+                cluster.is_some()
+                    && finding
+                        .affected
+                        .iter()
+                        .any(|source| kinds.contains(&source.kind))
             }
             Hides::Instances => reads(Input::Instances),
             Hides::AwsAuth => reads(Input::AwsAuth),
@@ -117,8 +155,10 @@ impl Sight<'_> {
             Hides::Names | Hides::Plan => false,
         };
         let identity_is_unknown = || {
-            let (Some(cluster), Some(role)) = (self.cluster_of(finding).filter(|c| c.eks().is_some()), &finding.role)
-            else {
+            let (Some(cluster), Some(role)) = (
+                self.cluster_of(finding).filter(|c| c.eks().is_some()),
+                &finding.role,
+            ) else {
                 return false;
             };
             match cluster.identity(&self.coverage.account.role_arn(role)) {
@@ -126,15 +166,25 @@ impl Sight<'_> {
                 identity => matches!(identity, Identity::Unknown),
             }
         };
-        let lacks_groups =
-            reads(Input::Groups) && self.cluster_of(finding).is_some_and(|cluster| !cluster.knows_every_group());
-        lacks_groups || self.coverage.gaps.iter().any(hides) || reads(Input::Identity) && identity_is_unknown()
+        let lacks_groups = reads(Input::Groups)
+            && self
+                .cluster_of(finding)
+                .is_some_and(|cluster| !cluster.knows_every_group());
+        lacks_groups
+            || self.coverage.gaps.iter().any(hides)
+            || reads(Input::Identity) && identity_is_unknown()
     }
 
     fn has_lost_sources(&self, finding: &Finding) -> bool {
-        let sources = self.cluster_of(finding).map_or(&[][..], |cluster| &cluster.sources);
+        let sources = self
+            .cluster_of(finding)
+            .map_or(&[][..], |cluster| &cluster.sources);
         !finding.affected.is_empty()
-            && !finding.affected.iter().any(|old| sources.iter().any(|s| s.kind == old.kind && s.name == old.name))
+            && !finding.affected.iter().any(|old| {
+                sources
+                    .iter()
+                    .any(|s| s.kind == old.kind && s.name == old.name)
+            })
     }
 
     /// The finding that has made this one moot: by keeping the same nodes out, by losing every row of aws-auth, or as
@@ -148,28 +198,39 @@ impl Sight<'_> {
         ];
         let bars = |finding: &Finding| barring.iter().any(|rule| rule.id == finding.rule);
         let was_on_a_row = |key: &str| {
-            old.location.as_ref().is_some_and(|location| location.key == key) && old.rule != malformed_aws_auth::RULE.id
+            old.location
+                .as_ref()
+                .is_some_and(|location| location.key == key)
+                && old.rule != malformed_aws_auth::RULE.id
         };
-        let judged_identity = rules::find(&old.rule).is_some_and(|rule| rule.reads.contains(&Input::Identity));
+        let judged_identity =
+            rules::find(&old.rule).is_some_and(|rule| rule.reads.contains(&Input::Identity));
         let replaces = |new: &&Finding| {
-            let same_nodes =
-                new.affected.iter().any(|source| old.affects(source)) || old.role.is_some() && old.role == new.role;
+            let same_nodes = new.affected.iter().any(|source| old.affects(source))
+                || old.role.is_some() && old.role == new.role;
             match new.rule.as_str() {
                 rule if old.rule == audit_incomplete::RULE.id => {
                     rule == old.rule
-                        && Call::from(new.subject.as_str()).is_to_same_service_as(&Call::from(old.subject.as_str()))
+                        && Call::from(new.subject.as_str())
+                            .is_to_same_service_as(&Call::from(old.subject.as_str()))
                 }
                 rule if rule == malformed_aws_auth::RULE.id => {
                     new.severity >= Severity::High && was_on_a_row(&new.subject) && !bars(old)
                 }
                 rule if rule == missing_node_role::RULE.id => same_nodes,
                 rule => {
-                    same_nodes && (bars(new) && bars(old) || rule == unmapped_node_role::RULE.id && judged_identity)
+                    same_nodes
+                        && (bars(new) && bars(old)
+                            || rule == unmapped_node_role::RULE.id && judged_identity)
                 }
             }
         };
-        let all =
-            self.report.findings.iter().chain(self.report.suppressed.iter().map(|suppressed| &suppressed.finding));
+        let all = self.report.findings.iter().chain(
+            self.report
+                .suppressed
+                .iter()
+                .map(|suppressed| &suppressed.finding),
+        );
         all.filter(|new| (&new.region, &new.cluster) == (&old.region, &old.cluster))
             .filter(replaces)
             .min_by_key(|new| new.only_lingers())
@@ -183,8 +244,10 @@ impl Witness for Sight<'_> {
 
     /// A failed read is its region's or account's even when a look at one cluster met it, and so is the second look.
     fn doubts(&self, finding: &Finding) -> bool {
-        let is_near =
-            finding.region.as_ref().is_none_or(|region| self.coverage.account.scope.regions.contains_key(region));
+        let is_near = finding
+            .region
+            .as_ref()
+            .is_none_or(|region| self.coverage.account.scope.regions.contains_key(region));
         self.ending(finding).is_some()
             || finding.rule == audit_incomplete::RULE.id
                 && finding.cluster.is_none()
@@ -194,10 +257,19 @@ impl Witness for Sight<'_> {
 
     fn ending(&self, finding: &Finding) -> Option<Reason> {
         let account = self.coverage.account;
-        if self.report.suppressed.iter().any(|suppressed| suppressed.finding.id == finding.id) {
+        if self
+            .report
+            .suppressed
+            .iter()
+            .any(|suppressed| suppressed.finding.id == finding.id)
+        {
             return Some(Reason::Suppressed);
         }
-        if finding.cluster.as_ref().is_some_and(|name| !account.scope.cluster_globs.admits(name)) {
+        if finding
+            .cluster
+            .as_ref()
+            .is_some_and(|name| !account.scope.cluster_globs.admits(name))
+        {
             return Some(Reason::OutOfScope);
         }
         if !self.is_sure_of(finding) {
@@ -209,14 +281,18 @@ impl Witness for Sight<'_> {
             .iter()
             .find(|region| Some(&region.name) == finding.stack_region.as_ref())
             .map(|region| &region.stacks);
-        let stack_is_gone = stacks
-            .and_then(Read::found)
-            .is_some_and(|all| !all.iter().any(|stack| Some(&stack.name) == finding.stack.as_ref()));
-        let role_is_gone =
-            finding.region.is_none() && finding.role.as_ref().is_some_and(|role| account.iam.lacks_role(role));
+        let stack_is_gone = stacks.and_then(Read::found).is_some_and(|all| {
+            !all.iter()
+                .any(|stack| Some(&stack.name) == finding.stack.as_ref())
+        });
+        let role_is_gone = finding.region.is_none()
+            && finding
+                .role
+                .as_ref()
+                .is_some_and(|role| account.iam.lacks_role(role));
         let is_incomplete = finding.rule == audit_incomplete::RULE.id;
-        let nodes_are_gone =
-            finding.cluster.is_some() && (cluster.is_none() || !is_incomplete && self.has_lost_sources(finding));
+        let nodes_are_gone = finding.cluster.is_some()
+            && (cluster.is_none() || !is_incomplete && self.has_lost_sources(finding));
         let judged_aws_auth = rule.is_some_and(|rule| rule.reads == [Input::AwsAuth]);
         Some(match cluster {
             // A successor that only lingers is never opened.
@@ -229,7 +305,11 @@ impl Witness for Sight<'_> {
             }
             _ if stack_is_gone || role_is_gone || nodes_are_gone => Reason::Gone,
             // Only tags name it now: the EKS cluster was deleted and left nodes behind.
-            Some(cluster) if cluster.eks().is_none() && rule.is_none_or(|rule| !rule.outlives_eks()) => Reason::Gone,
+            Some(cluster)
+                if cluster.eks().is_none() && rule.is_none_or(|rule| !rule.outlives_eks()) =>
+            {
+                Reason::Gone
+            }
             Some(cluster) if judged_aws_auth && cluster.aws_auth.is_none() => Reason::OutOfScope,
             _ if finding.rule == rules::role_name_convention::RULE.id => Reason::OutOfScope,
             _ => Reason::Fixed,

@@ -74,7 +74,10 @@ impl PolicyDocument {
     /// What it says of an action, or `None` if the document is partial and lacks that action.
     pub fn ruling_on(&self, action: &str) -> Option<Ruling> {
         if self.0 == Content::Opaque {
-            return Some(Ruling { may_allow: true, denies: false });
+            return Some(Ruling {
+                may_allow: true,
+                denies: false,
+            });
         }
         let effects = self.effects_on(action)?;
         Some(Ruling {

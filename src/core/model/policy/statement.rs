@@ -48,17 +48,24 @@ impl Statement<'_> {
     }
 
     pub fn effect(self) -> Effect {
-        Effect { deny: self.is_deny(), services: self.services(), source_arns: self.fargate_profiles() }
+        Effect {
+            deny: self.is_deny(),
+            services: self.services(),
+            source_arns: self.fargate_profiles(),
+        }
     }
 
     fn is_deny(self) -> bool {
-        self.0["Effect"].as_str().is_some_and(|effect| effect.eq_ignore_ascii_case("Deny"))
+        self.0["Effect"]
+            .as_str()
+            .is_some_and(|effect| effect.eq_ignore_ascii_case("Deny"))
     }
 
     /// Whether a condition or a `NotPrincipal` may spare some requests.
     fn has_exceptions(self) -> bool {
         let conditions = self.0["Condition"].as_object();
-        conditions.is_some_and(|conditions| !conditions.is_empty()) || self.0.get("NotPrincipal").is_some()
+        conditions.is_some_and(|conditions| !conditions.is_empty())
+            || self.0.get("NotPrincipal").is_some()
     }
 
     fn names(self, action: &str) -> bool {
@@ -78,7 +85,8 @@ impl Statement<'_> {
         };
         strings(resources).any(|resource| match Arn::parse(resource) {
             Some(arn) => {
-                is_of_same_service(arn, action) && (arn.resource == ANY || !WITHOUT_RESOURCE.contains(&action))
+                is_of_same_service(arn, action)
+                    && (arn.resource == ANY || !WITHOUT_RESOURCE.contains(&action))
             }
             None => true,
         })
@@ -92,7 +100,11 @@ impl Statement<'_> {
             return true;
         };
         strings(resources).any(|resource| match Arn::parse(resource) {
-            Some(arn) => is_of_same_service(arn, action) && ON_REPOSITORY.contains(&action) && is_every_repository(arn),
+            Some(arn) => {
+                is_of_same_service(arn, action)
+                    && ON_REPOSITORY.contains(&action)
+                    && is_every_repository(arn)
+            }
             None => resource == ANY,
         })
     }
@@ -142,7 +154,9 @@ fn is_every_repository(arn: Arn) -> bool {
 
 /// IAM takes a single value wherever it takes a list.
 pub(super) fn one_or_many(value: &Value) -> &[Value] {
-    value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice)
+    value
+        .as_array()
+        .map_or(std::slice::from_ref(value), Vec::as_slice)
 }
 
 fn strings(value: &Value) -> impl Iterator<Item = &str> {

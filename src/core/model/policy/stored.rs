@@ -10,11 +10,18 @@ use serde_json::Value;
 
 use super::statement::{Effect, Statement};
 use super::{
-    ASSUME_ROLE, Content, DESCRIBE_INSTANCES, GET_IMAGE, GET_LAYER, GET_TOKEN, PolicyDocument, parse_statements,
+    ASSUME_ROLE, Content, DESCRIBE_INSTANCES, GET_IMAGE, GET_LAYER, GET_TOKEN, PolicyDocument,
+    parse_statements,
 };
 
 /// The actions that a summary speaks of. Stored summaries rely on this list never changing.
-const SUMMARIZED_ACTIONS: [&str; 5] = [GET_TOKEN, GET_IMAGE, GET_LAYER, DESCRIBE_INSTANCES, ASSUME_ROLE];
+const SUMMARIZED_ACTIONS: [&str; 5] = [
+    GET_TOKEN,
+    GET_IMAGE,
+    GET_LAYER,
+    DESCRIBE_INSTANCES,
+    ASSUME_ROLE,
+];
 
 #[derive(Default, Serialize, Deserialize)]
 #[serde(default)]
@@ -40,10 +47,16 @@ pub(super) struct Summary {
 pub(super) fn summarize(statements: &[Value]) -> Vec<Summary> {
     let mut summaries = Vec::new();
     for statement in statements.iter().map(Statement) {
-        let actions: Vec<String> =
-            SUMMARIZED_ACTIONS.into_iter().filter(|action| statement.bears_on(action)).map(str::to_owned).collect();
+        let actions: Vec<String> = SUMMARIZED_ACTIONS
+            .into_iter()
+            .filter(|action| statement.bears_on(action))
+            .map(str::to_owned)
+            .collect();
         if !actions.is_empty() {
-            summaries.push(Summary { actions, effect: statement.effect() });
+            summaries.push(Summary {
+                actions,
+                effect: statement.effect(),
+            });
         }
     }
     summaries
@@ -76,10 +89,20 @@ impl From<PolicyDocument> for StoredDocument {
         match document.0 {
             Content::Whole(text) => {
                 let statements = parse_statements(&text);
-                Self { summaries: summarize(&statements), whole: Some(statements), opaque: false }
+                Self {
+                    summaries: summarize(&statements),
+                    whole: Some(statements),
+                    opaque: false,
+                }
             }
-            Content::Partial(summaries) => Self { summaries, ..Self::default() },
-            Content::Opaque => Self { opaque: true, ..Self::default() },
+            Content::Partial(summaries) => Self {
+                summaries,
+                ..Self::default()
+            },
+            Content::Opaque => Self {
+                opaque: true,
+                ..Self::default()
+            },
         }
     }
 }

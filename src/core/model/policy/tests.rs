@@ -15,13 +15,19 @@ fn policy(statement: &Value) -> PolicyDocument {
 fn granted(mut fields: Value) -> Vec<&'static str> {
     fields["Effect"] = json!("Allow");
     let policy = policy(&fields);
-    [GET_TOKEN, GET_IMAGE].into_iter().filter(|action| policy.ruling_on(action).unwrap().may_allow).collect()
+    [GET_TOKEN, GET_IMAGE]
+        .into_iter()
+        .filter(|action| policy.ruling_on(action).unwrap().may_allow)
+        .collect()
 }
 
 /// Whether a Deny with these fields keeps a node from getting an image.
 fn blocks_images(mut fields: Value) -> bool {
     fields["Effect"] = json!("Deny");
-    policy(&json!([fields])).ruling_on(GET_IMAGE).unwrap().denies
+    policy(&json!([fields]))
+        .ruling_on(GET_IMAGE)
+        .unwrap()
+        .denies
 }
 
 fn stored_and_read(policy: &PolicyDocument) -> PolicyDocument {
@@ -32,17 +38,32 @@ fn stored_and_read(policy: &PolicyDocument) -> PolicyDocument {
 fn an_allow_is_judged_by_its_actions() {
     let both = [GET_TOKEN, GET_IMAGE];
     assert_eq!(granted(json!({"Action": "*", "Resource": "*"})), both);
-    assert_eq!(granted(json!({"Action": ["ECR:batch*"], "Resource": ["*"]})), [GET_IMAGE]);
-    assert_eq!(granted(json!({"Action": "ecr:GetAuthorization?oken", "Resource": "*"})), [GET_TOKEN]);
-    assert_eq!(granted(json!({"NotAction": "iam:*", "Resource": "*"})), both);
+    assert_eq!(
+        granted(json!({"Action": ["ECR:batch*"], "Resource": ["*"]})),
+        [GET_IMAGE]
+    );
+    assert_eq!(
+        granted(json!({"Action": "ecr:GetAuthorization?oken", "Resource": "*"})),
+        [GET_TOKEN]
+    );
+    assert_eq!(
+        granted(json!({"NotAction": "iam:*", "Resource": "*"})),
+        both
+    );
     assert!(granted(json!({"NotAction": "ecr:*", "Resource": "*"})).is_empty());
 }
 
 #[test]
 fn an_allow_is_judged_by_its_resources() {
     let repositories = "arn:aws-cn:ecr:*:*:repository/*";
-    assert_eq!(granted(json!({"Action": "ecr:*", "Resource": repositories})), [GET_IMAGE]);
-    assert_eq!(granted(json!({"Action": "ecr:*", "NotResource": repositories})), [GET_TOKEN, GET_IMAGE]);
+    assert_eq!(
+        granted(json!({"Action": "ecr:*", "Resource": repositories})),
+        [GET_IMAGE]
+    );
+    assert_eq!(
+        granted(json!({"Action": "ecr:*", "NotResource": repositories})),
+        [GET_TOKEN, GET_IMAGE]
+    );
     assert!(granted(json!({"Action": "*", "Resource": "arn:aws:s3:::*"})).is_empty());
 }
 
@@ -61,7 +82,9 @@ fn only_a_deny_that_always_applies_counts() {
     assert!(blocks_images(json!({"NotAction": "s3:*", "Resource": "*"})));
     assert!(blocks_images(json!({"Action": "ecr:*", "Resource": all})));
     assert!(!blocks_images(json!({"Action": "ecr:*", "Resource": one})));
-    assert!(!blocks_images(json!({"Action": "ecr:*", "NotResource": one})));
+    assert!(!blocks_images(
+        json!({"Action": "ecr:*", "NotResource": one})
+    ));
 }
 
 #[test]
@@ -82,14 +105,24 @@ fn a_document_of_the_first_release_is_silent_on_what_it_did_not_keep() {
         let partial: PolicyDocument = serde_json::from_value(stored.clone()).unwrap();
         assert_eq!(partial.ruling_on(ATTACH_INTERFACE), None);
         assert!(!partial.ruling_on(GET_TOKEN).unwrap().may_allow);
-        assert_eq!(json!(partial), stored, "storing it again must not make it look whole");
+        assert_eq!(
+            json!(partial),
+            stored,
+            "storing it again must not make it look whole"
+        );
     }
 }
 
 #[test]
 fn an_empty_document_is_whole() {
     let ruling = stored_and_read(&PolicyDocument::empty()).ruling_on(ATTACH_INTERFACE);
-    assert_eq!(ruling, Some(Ruling { may_allow: false, denies: false }));
+    assert_eq!(
+        ruling,
+        Some(Ruling {
+            may_allow: false,
+            denies: false
+        })
+    );
 }
 
 #[test]
@@ -106,7 +139,14 @@ fn the_summary_of_the_first_release_is_stored_too() {
 
 #[test]
 fn trust_holds_in_every_partition_and_encoding() {
-    for partition in ["aws", "aws-cn", "aws-us-gov", "aws-iso", "aws-iso-b", "aws-eusc"] {
+    for partition in [
+        "aws",
+        "aws-cn",
+        "aws-us-gov",
+        "aws-iso",
+        "aws-iso-b",
+        "aws-eusc",
+    ] {
         let principal = json!({"Service": Service::Ec2.principal(partition)});
         let statement = json!({"Effect": "Allow", "Action": ASSUME_ROLE, "Principal": principal});
         let plain = json!({"Statement": statement}).to_string();
@@ -122,7 +162,13 @@ fn trust_holds_in_every_partition_and_encoding() {
 #[test]
 fn a_document_that_cannot_be_understood_refuses_nothing() {
     let opaque = stored_and_read(&PolicyDocument::parse("{not json"));
-    assert_eq!(opaque.ruling_on(DESCRIBE_INSTANCES), Some(Ruling { may_allow: true, denies: false }));
+    assert_eq!(
+        opaque.ruling_on(DESCRIBE_INSTANCES),
+        Some(Ruling {
+            may_allow: true,
+            denies: false
+        })
+    );
     assert!(opaque.as_trust().may_allow(Service::Ec2, None));
     assert!(!opaque.as_trust().names(Service::Ec2));
 }

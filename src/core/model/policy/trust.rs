@@ -15,21 +15,25 @@ pub struct Trust {
 impl Trust {
     /// Whether an Allow names the service itself, which shows what the role was made for.
     pub fn names(&self, service: Service) -> bool {
-        self.allowed_services().any(|principal| service.is_named_by(principal))
+        self.allowed_services()
+            .any(|principal| service.is_named_by(principal))
     }
 
     /// Whether an Allow could let the service in, on behalf of this Fargate profile if one is
     /// given.
     pub fn may_allow(&self, service: Service, fargate_profile: Option<&str>) -> bool {
         self.is_opaque
-            || self
-                .allows()
-                .any(|allow| is_for(allow, service) && fargate_profile.is_none_or(|arn| admits_source(allow, arn)))
+            || self.allows().any(|allow| {
+                is_for(allow, service)
+                    && fargate_profile.is_none_or(|arn| admits_source(allow, arn))
+            })
     }
 
     /// Whether a Deny keeps the service out.
     pub fn denies(&self, service: Service) -> bool {
-        self.effects.iter().any(|effect| effect.deny && is_for(effect, service))
+        self.effects
+            .iter()
+            .any(|effect| effect.deny && is_for(effect, service))
     }
 
     /// The service principals of every Allow.
@@ -48,9 +52,16 @@ impl Trust {
 }
 
 fn is_for(effect: &Effect, service: Service) -> bool {
-    effect.services.iter().any(|principal| principal == ANY || service.is_named_by(principal))
+    effect
+        .services
+        .iter()
+        .any(|principal| principal == ANY || service.is_named_by(principal))
 }
 
 fn admits_source(allow: &Effect, arn: &str) -> bool {
-    allow.source_arns.is_empty() || allow.source_arns.iter().any(|pattern| WildMatch::new(pattern).matches(arn))
+    allow.source_arns.is_empty()
+        || allow
+            .source_arns
+            .iter()
+            .any(|pattern| WildMatch::new(pattern).matches(arn))
 }
