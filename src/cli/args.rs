@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
 
-use crate::core::model::{AuthMode, Severity};
+use crate::core::finding::Severity;
+use crate::core::model::AuthMode;
 use crate::core::report::Format;
 
 const EXIT_CODES: &str = "Exit codes:

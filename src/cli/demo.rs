@@ -2,10 +2,12 @@
 
 use super::args::Output;
 use super::{Exit, print};
+use crate::core::audit;
+use crate::core::finding::{Cause, Finding};
 use crate::core::ledger::{Notice, Place, Status};
-use crate::core::model::{Cause, Finding, Snapshot};
+use crate::core::model::Snapshot;
 use crate::core::notify::Alert;
-use crate::core::report::{Format, Report};
+use crate::core::report::{self, Format};
 use crate::core::what_if::{self, Change};
 use crate::io::files;
 
@@ -15,15 +17,15 @@ pub fn run(output: &Output) -> Exit {
         files::read_config(output.config.as_deref())?,
         snapshot.taken_at,
     );
-    let report = Report::audit(&snapshot, &config, now);
+    let report = audit::snapshot(&snapshot, &config, now);
     if output.format != Format::Text {
-        return print(&report.render(output.format));
+        return print(&report::render(&report, output.format));
     }
     let heading = |title: &str| format!("{0}── {title} ──{0:#}\n\n", anstyle::Style::new().bold());
     let mut text = heading("eks-role-auditor audit, on a built-in sample account")
-        + &report.render(Format::Text);
+        + &report::render(&report, Format::Text);
 
-    if let Some(place) = report.findings.first().map(Place::of) {
+    if let Some(place) = report.findings.active.first().map(Place::of) {
         let actor = format!("arn:aws:sts::{}:assumed-role/terraform/ci", place.account);
         let cause = Some(Cause {
             event: "UpdateNodegroupConfig".into(),
@@ -41,6 +43,7 @@ pub fn run(output: &Output) -> Exit {
         };
         let notices: Vec<Notice> = report
             .findings
+            .active
             .iter()
             .filter(|finding| Place::of(finding) == place)
             .map(notice)
@@ -58,7 +61,10 @@ pub fn run(output: &Output) -> Exit {
         cluster: "staging".into(),
         mode: crate::core::model::AuthMode::Api,
     };
-    let what_if = what_if::judge(&snapshot, &change, &config, now)?.render(Format::Text);
+    let what_if = report::render(
+        &what_if::judge(&snapshot, &change, &config, now)?,
+        Format::Text,
+    );
     print(&format!(
         "{text}\n{}{what_if}",
         heading("eks-role-auditor what-if auth-mode staging API")

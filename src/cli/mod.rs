@@ -12,11 +12,13 @@ use args::{ChangeArgs, Cli, Command, Login, Output, Source};
 use clap::{CommandFactory, Parser};
 use jiff::Timestamp;
 
+use crate::core::audit::{self, Findings, Report};
 use crate::core::aws_auth::{MAP_ROLES, manifest};
 use crate::core::config::Config;
-use crate::core::coverage::Coverage;
-use crate::core::model::{Arn, AuthMode, Read, Scope, bare_name};
-use crate::core::report::{self, Format, Report};
+use crate::core::coverage::{Coverage, Memory};
+use crate::core::finding::Severity;
+use crate::core::model::{Arn, AuthMode, ClusterId, Read, RoleName, Scope};
+use crate::core::report::{self, Format};
 use crate::core::text::{code, count, visible};
 use crate::core::what_if::{self, Change, terraform};
 use crate::core::{rules, trigger};
@@ -47,7 +49,7 @@ async fn dispatch(command: Command) -> Exit {
         Command::Audit { source, output } => {
             let config = files::read_config(output.config.as_deref())?;
             let snapshot = source.load(&source.scope.cluster, &Plan::default()).await?;
-            let report = Report::audit(&snapshot, &config, Timestamp::now());
+            let report = audit::snapshot(&snapshot, &config, Timestamp::now());
             warn_of_idle_suppressions(&config, &report);
             finish(&report, &output)
         }
@@ -65,7 +67,7 @@ async fn dispatch(command: Command) -> Exit {
             let gaps: usize = snapshot
                 .accounts
                 .iter()
-                .map(|account| Coverage::new(account).gaps.len())
+                .map(|account| Coverage::new(account, Memory::NONE).gaps().len())
                 .sum();
             if gaps > 0 {
                 say(
@@ -111,10 +113,7 @@ async fn dispatch(command: Command) -> Exit {
         Command::Explain {
             rule: Some(id),
             format,
-        } => print(&report::explain(
-            rules::find(&id).ok_or_else(|| rules::unknown(&id))?,
-            format,
-        )),
+        } => print(&report::explain(rules::named(&id)?, format)),
         Command::Explain { rule: None, format } => print(&report::catalogue(format)),
         Command::Schema => print(&report::json(&Config::json_schema())),
         Command::Completions { shell } => {
@@ -151,7 +150,18 @@ fn say(level: &str, message: &str) {
 }
 
 fn finish(report: &Report, output: &Output) -> Exit {
-    print(&report.render(output.format)).map(|_| report.exit_code(output.fail_on))
+    print(&report::render(report, output.format)).map(|_| exit_code(report, output.fail_on))
+}
+
+/// 1 for a fault at or above `fail_on`, else 3 if something could not be read, else 0.
+pub fn exit_code(report: &Report, fail_on: Severity) -> u8 {
+    if report.faults().any(|finding| finding.severity >= fail_on) {
+        1
+    } else if report.is_incomplete() {
+        3
+    } else {
+        0
+    }
 }
 
 fn warn_of_idle_suppressions(config: &Config, report: &Report) {
@@ -159,6 +169,7 @@ fn warn_of_idle_suppressions(config: &Config, report: &Report) {
         if suppression.has_expired(Timestamp::now()) {
             say("warning", &format!("{} has expired", suppression.name()));
         } else if !report
+            .findings
             .suppressed
             .iter()
             .any(|suppressed| suppression.matches(&suppressed.finding))
@@ -203,18 +214,17 @@ fn check(files: &[PathBuf], output: &Output) -> Exit {
                     ),
                 );
             }
-            let mut found =
-                rules::judge_manifest(&manifest.read()?, &format!("{}#{index}", input.name));
-            found
-                .iter_mut()
-                .filter_map(|f| f.location.as_mut())
-                .for_each(|at| manifest.relocate(at));
-            findings.extend(found);
+            findings.extend(audit::manifest(
+                manifest,
+                &format!("{}#{index}", input.name),
+            )?);
             checked += 1;
         }
     }
-    let mut report = Report::new(findings, &config, Timestamp::now());
-    report.extent = count(checked, "aws-auth manifest");
+    let report = Report::new(
+        Findings::new(findings, &config, Timestamp::now()),
+        count(checked, "aws-auth manifest"),
+    );
     warn_of_idle_suppressions(&config, &report);
     finish(&report, output)
 }
@@ -243,7 +253,7 @@ async fn what_if(change: ChangeArgs, source: &Source, output: &Output) -> Exit {
             Change::DeleteStack(name)
         }
         ChangeArgs::DeleteRole { name } => {
-            plan.more_roles.insert(bare_name(&name).to_owned());
+            plan.more_roles.insert(RoleName::in_arn(&name));
             Change::DeleteRole(name)
         }
         ChangeArgs::AuthMode { cluster, mode } => {
@@ -266,11 +276,7 @@ async fn what_if(change: ChangeArgs, source: &Source, output: &Output) -> Exit {
                 &plan,
             )
             .await?;
-            report
-                .findings
-                .iter_mut()
-                .filter_map(|f| f.location.as_mut())
-                .for_each(|at| manifest.relocate(at));
+            audit::point_into_file(&mut report.findings.active, manifest);
             return finish(&report, output);
         }
         ChangeArgs::TerraformPlan { file } => {
@@ -316,16 +322,19 @@ async fn handle(event: &Path, login: &Login, output: &Output) -> Exit {
     {
         Ok(Answer::Report(report)) => finish(&report, output),
         Ok(Answer::Json(answer)) => {
-            let mut report = Report::new(
+            let findings = Findings::new(
                 tally.seen.unwrap_or_default().take(),
                 &Config::default(),
                 Timestamp::now(),
             );
-            report.extent = format!(
-                "the payload's scope in {}",
-                count(tally.looks.get(), "look")
+            let report = Report::new(
+                findings,
+                format!(
+                    "the payload's scope in {}",
+                    count(tally.looks.get(), "look")
+                ),
             );
-            if tally.looks.get() == 0 && report.findings.is_empty() {
+            if tally.looks.get() == 0 && report.findings.active.is_empty() {
                 say(
                     "warning",
                     "nothing was audited: the payload concerns no node, or its account or region is not among AUDITOR_ACCOUNTS and \
@@ -339,7 +348,7 @@ async fn handle(event: &Path, login: &Login, output: &Output) -> Exit {
             }
             if tally.failed_records.get() > 0 {
                 say("error", &format!("records were handed back: {answer}"));
-                return print(&report.render(output.format)).map(|_| 3);
+                return print(&report::render(&report, output.format)).map(|_| 3);
             }
             finish(&report, output)
         }
@@ -357,7 +366,7 @@ async fn grant(cluster: &str, role_arn: &str, login: &Login, format: Format) -> 
         .name();
     let session = login.open(None).await?.own;
     let mut scope = Scope {
-        roles: [name.to_owned()].into(),
+        roles: [RoleName::new(name)].into(),
         ..Scope::default()
     };
     scope.add_cluster(session.region(), cluster);
@@ -370,13 +379,16 @@ async fn grant(cluster: &str, role_arn: &str, login: &Login, format: Format) -> 
         },
     )
     .await;
-    let coverage = Coverage::new(&account);
+    let coverage = Coverage::new(&account, Memory::NONE);
     let Some(view) = coverage
-        .cluster(session.region(), cluster)
-        .filter(|view| view.eks().is_some())
+        .cluster(ClusterId {
+            region: session.region(),
+            name: cluster,
+        })
+        .filter(|view| view.is_eks())
     else {
         let failure = coverage
-            .gaps
+            .gaps()
             .iter()
             .find(|gap| gap.cluster == Some(cluster))
             .map(|gap| gap.failure.to_string());
@@ -393,7 +405,7 @@ async fn grant(cluster: &str, role_arn: &str, login: &Login, format: Format) -> 
     // An access entry needs the role's path, which an ARN taken from STS or aws-auth lacks.
     let role = account
         .own_role(role_arn)
-        .and_then(|name| account.iam.role(name));
+        .and_then(|name| account.iam.role(&name));
     if role.is_some_and(Read::is_absent) {
         say(
             "warning",
@@ -410,13 +422,14 @@ async fn grant(cluster: &str, role_arn: &str, login: &Login, format: Format) -> 
             ),
         );
     }
-    if view.eks().is_some_and(|eks| eks.mode == AuthMode::Api) {
+    if view.mode() == Some(AuthMode::Api) {
         say(
             "warning",
             "the cluster is in `API` mode, in which the auditor needs no grant",
         );
     }
-    let fix = view.grant(
+    let fix = crate::core::fix::grant::grant(
+        view,
         role.and_then(Read::found)
             .map_or(role_arn, |role| &role.arn),
     );
@@ -425,7 +438,11 @@ async fn grant(cluster: &str, role_arn: &str, login: &Login, format: Format) -> 
         _ => format!(
             "# {}\n{}\n",
             fix.summary.replace('`', ""),
-            fix.commands.join("\n")
+            fix.commands
+                .iter()
+                .map(ToString::to_string)
+                .collect::<Vec<_>>()
+                .join("\n")
         ),
     })
 }

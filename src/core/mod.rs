@@ -3,15 +3,19 @@
 //! Nothing in here opens a connection, reads a file or asks for the time. `docs/architecture.md`
 //! says what each module is for and which may use which, and a test holds both rules.
 
+pub mod audit;
 pub mod aws_auth;
+pub mod commands;
 pub mod concurrent;
 pub mod config;
 pub mod coverage;
+pub mod finding;
 pub mod fix;
 pub mod input;
 pub mod ledger;
 pub mod lines;
 pub mod model;
+pub mod naming;
 pub mod notify;
 pub mod packed;
 pub mod report;

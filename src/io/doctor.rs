@@ -7,9 +7,9 @@ use aws_sdk_sqs::types::QueueAttributeName;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 
-use crate::core::fix::cluster::revoke;
+use crate::core::commands::Commands;
 use crate::core::ledger::known::Known;
-use crate::core::model::{Call, Failure, FailureKind, iam_home_region};
+use crate::core::model::{AccountId, Call, ClusterId, Failure, FailureKind, iam_home_region};
 use crate::core::notify::Alert;
 use crate::core::report::{self, Format};
 use crate::core::text::{code, codes, count, visible, wrap};
@@ -135,7 +135,19 @@ pub async fn list_grants(session: &Session, name: &str) -> Result<String, String
         .iter()
         .filter(|known| known.is_cluster() && known.read_before);
     let commands: String = granted
-        .map(|k| revoke(&session.partition, &k.account, &k.region, &k.cluster) + "\n")
+        .map(|k| {
+            format!(
+                "{}\n",
+                Commands::new(AccountId {
+                    partition: &session.partition,
+                    number: &k.account
+                })
+                .revoke_readers(ClusterId {
+                    region: &k.region,
+                    name: &k.cluster
+                })
+            )
+        })
         .collect();
     Ok(match commands.is_empty() {
         true => "# No cluster has let the auditor read aws-auth.\n".to_owned(),

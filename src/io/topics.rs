@@ -70,7 +70,7 @@ impl Outlet for Topics {
         let severity = finding.severity.to_string();
         let always = [
             ("status", status),
-            ("rule", &finding.rule),
+            ("rule", finding.rule.as_str()),
             ("severity", &severity),
         ];
         let places = [
@@ -105,7 +105,7 @@ impl Outlet for Topics {
             .await?;
         tracing::info!(
             status,
-            rule = finding.rule,
+            rule = finding.rule.as_str(),
             finding = finding.id,
             cluster = finding.cluster,
             "published"

@@ -9,15 +9,18 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::world::NOW;
+use crate::core::audit::{self, Findings, Report};
 use crate::core::aws_auth::manifest;
 use crate::core::config::Config;
+use crate::core::finding::{Finding, Resolution, Severity};
 use crate::core::input::TextFile;
-use crate::core::ledger::{Notice, Place, Reason, Status};
+use crate::core::ledger::{Notice, Place, Status};
 use crate::core::model::{
-    self, AuthMode, Blocker, Finding, PolicyDocument, ResourceKind, Severity, Snapshot,
+    self, AuthMode, Blocker, PolicyDocument, ResourceKind, RoleName, Snapshot,
 };
 use crate::core::notify::Alert;
-use crate::core::report::{self, Format, Report};
+use crate::core::report::{self, Format};
+use crate::core::rules::{Check, RefusedRole};
 use crate::core::what_if::{self, Change, terraform};
 use crate::core::{rules, text};
 
@@ -27,24 +30,25 @@ pub struct Outcome(Report);
 impl Outcome {
     /// What `--format FORMAT` prints to a terminal.
     pub fn render(&self, format: &str) -> String {
-        self.0.render(parse_format(format))
+        report::render(&self.0, parse_format(format))
     }
 
     pub fn exit_code(&self) -> u8 {
-        self.0.exit_code(Severity::Medium)
+        crate::cli::exit_code(&self.0, Severity::Medium)
     }
 
     /// Drops the findings of all other rules.
     pub fn keep_only(&mut self, rules: &[&str]) {
         self.0
             .findings
+            .active
             .retain(|finding| rules.contains(&finding.rule.as_str()));
     }
 }
 
 /// `audit --snapshot`. `config` is TOML.
 pub fn audit(snapshot: &Value, config: &str) -> Result<Outcome, String> {
-    let report = Report::audit(&parse_snapshot(snapshot), &parse_config(config)?, NOW);
+    let report = audit::snapshot(&parse_snapshot(snapshot), &parse_config(config)?, NOW);
     Ok(Outcome(report))
 }
 
@@ -99,11 +103,7 @@ fn what_if_aws_auth(
         map: manifests[0].map.clone(),
     };
     let mut report = what_if::judge(snapshot, &change, config, NOW)?;
-    for finding in &mut report.findings {
-        if let Some(location) = &mut finding.location {
-            manifests[0].relocate(location);
-        }
-    }
+    audit::point_into_file(&mut report.findings.active, &manifests[0]);
     Ok(Outcome(report))
 }
 
@@ -116,37 +116,37 @@ pub fn check(file_name: &str, content: &str) -> Outcome {
     let manifests = manifest::find(&input).unwrap();
     let mut findings = Vec::new();
     for (index, manifest) in manifests.iter().enumerate() {
-        let origin = format!("{file_name}#{index}");
-        for mut finding in rules::judge_manifest(&manifest.read().unwrap(), &origin) {
-            if let Some(location) = &mut finding.location {
-                manifest.relocate(location);
-            }
-            findings.push(finding);
-        }
+        findings.extend(audit::manifest(manifest, &format!("{file_name}#{index}")).unwrap());
     }
-    let mut report = Report::new(findings, &Config::default(), NOW);
-    report.extent = text::count(manifests.len(), "aws-auth manifest");
-    Outcome(report)
+    let findings = Findings::new(findings, &Config::default(), NOW);
+    Outcome(Report::new(
+        findings,
+        text::count(manifests.len(), "aws-auth manifest"),
+    ))
 }
 
 /// The finding, if any, of a `CreateRole` call that IAM refused as invalid.
 pub fn judge_refused_role(account: &str, name: &str, trust: &Value) -> Option<Value> {
-    let trust = PolicyDocument::parse(&trust.to_string());
-    rules::role_creation_failed::check(account, name, &trust).map(|finding| json!(finding))
+    let request = RefusedRole {
+        name: RoleName::new(name),
+        trust: PolicyDocument::parse(&trust.to_string()),
+    };
+    let findings = audit::refused_role(account, &request, &Config::default(), NOW);
+    findings.active.first().map(|finding| json!(finding))
 }
 
 pub fn rule_ids() -> Vec<&'static str> {
-    rules::ALL.iter().map(|rule| rule.id).collect()
+    rules::ALL.iter().map(|rule| rule.id.as_str()).collect()
 }
 
 /// Whether the rule judges an event, so that no world can make it fire.
 pub fn is_event_rule(id: &str) -> bool {
-    rules::find(id).unwrap().is_from_event_alone()
+    matches!(rules::named(id).unwrap().check, Check::RefusedRole(_))
 }
 
 /// `explain RULE`.
 pub fn explain(id: &str, format: &str) -> String {
-    report::explain(rules::find(id).unwrap(), parse_format(format))
+    report::explain(rules::named(id).unwrap(), parse_format(format))
 }
 
 /// `explain` without a rule.
@@ -187,11 +187,11 @@ fn notice(news: &News) -> Notice {
         "opened" => Status::Opened,
         "changed" => Status::Changed,
         "reminder" => Status::Reminder,
-        "fixed" => Status::Resolved(Reason::Fixed),
-        "gone" => Status::Resolved(Reason::Gone),
-        "superseded" => Status::Resolved(Reason::Superseded),
-        "suppressed" => Status::Resolved(Reason::Suppressed),
-        "out-of-scope" => Status::Resolved(Reason::OutOfScope),
+        "fixed" => Status::Resolved(Resolution::Fixed),
+        "gone" => Status::Resolved(Resolution::Gone),
+        "superseded" => Status::Resolved(Resolution::Superseded),
+        "suppressed" => Status::Resolved(Resolution::Suppressed),
+        "out-of-scope" => Status::Resolved(Resolution::OutOfScope),
         other => panic!("there is no status {other}"),
     };
     Notice {

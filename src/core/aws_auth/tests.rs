@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use super::*;
-use crate::core::rules::judge_manifest;
+use crate::core::audit::judge_aws_auth;
 
 const ARN: &str = "arn:aws:iam::111122223333:role/NodeRole";
 
@@ -236,7 +236,7 @@ fn role_mappings(aws_auth: &AwsAuth) -> Vec<Mapping> {
 
 fn assert_findings_point_into_the_text(aws_auth: &AwsAuth, text: &str) {
     let lines = 1..=text.split('\n').count();
-    for finding in judge_manifest(aws_auth, "") {
+    for finding in judge_aws_auth(aws_auth, "") {
         let line = finding.location.map(|location| location.line);
         assert!(line.is_some_and(|line| lines.contains(&line)), "{text:?}");
     }

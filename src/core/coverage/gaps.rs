@@ -1,284 +1,286 @@
 //! What each failed read leaves unknown.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
-use super::{Binding, ClusterKind, ClusterView, Identity, Source};
-use crate::core::model::{Account, Failure, Read, Region, SourceKind};
+use super::{Binding, ClusterView, Identity, NodeSource};
+use crate::core::finding::SourceKind;
+use crate::core::model::{
+    Account, Blocker, Cluster, ClusterId, Failure, Read, Region, RoleName, Stack,
+};
 
+/// A failed read, and one thing that it hides. One failure can make several gaps.
 #[derive(Debug, Clone)]
 pub struct Gap<'a> {
+    /// `None` when it concerns the whole account.
     pub region: Option<&'a str>,
+    /// `None` when it concerns the whole region or account.
     pub cluster: Option<&'a str>,
     pub failure: &'a Failure,
-    pub hides: Hides<'a>,
-    /// Whether a node role's verdict is unknown because of it.
-    pub grave: bool,
+    pub hides: Hides,
+    /// Whether it leaves unknown if some nodes can join, rather than losing only a lesser check.
+    pub hides_a_verdict: bool,
     /// The sources whose verdict is unknown, as far as they could be found.
-    pub sources: Vec<Source<'a>>,
+    pub sources: Vec<NodeSource<'a>>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Hides<'a> {
+pub enum Hides {
+    /// All of the gap's account, region or cluster.
     Everything,
+    /// Whether sources of these kinds exist, or which roles they have.
     Sources(Vec<SourceKind>),
-    /// The instances themselves, and the roles that they run under.
+    /// Running instances, and the roles that they run under.
     Instances,
     AwsAuth,
     Entries,
-    Role(&'a str),
+    /// Whether the role exists, or what it may do.
+    Role(RoleName),
+    /// The names of the roles that run no nodes.
     Names,
     Stacks,
     /// What part of a planned change does.
-    Plan,
+    EffectOfChange,
 }
 
 impl<'a> Gap<'a> {
-    fn new(
-        region: Option<&'a str>,
-        cluster: Option<&'a str>,
-        failure: &'a Failure,
-        hides: Hides<'a>,
-    ) -> Self {
-        let grave = matches!(hides, Hides::Everything | Hides::Sources(_) | Hides::Plan);
-        Self {
-            region,
-            cluster,
-            failure,
-            hides,
-            grave,
-            sources: Vec::new(),
-        }
+    /// Whether the gap is in that place, or in a region or account around it.
+    pub fn spans(&self, region: Option<&str>, cluster: Option<&str>) -> bool {
+        (self.region.is_none() || self.region == region)
+            && (self.cluster.is_none() || self.cluster == cluster)
     }
 
-    fn over<'v>(self, sources: impl IntoIterator<Item = &'v Source<'a>>) -> Self
-    where
-        'a: 'v,
-    {
-        let sources: Vec<Source> = sources.into_iter().cloned().collect();
+    pub fn spans_cluster(&self, cluster: ClusterId) -> bool {
+        self.spans(Some(cluster.region), Some(cluster.name))
+    }
+
+    pub fn cluster_id(&self) -> Option<ClusterId<'a>> {
+        Some(ClusterId {
+            region: self.region?,
+            name: self.cluster?,
+        })
+    }
+
+    /// Whether it could hide a node source.
+    pub fn hides_sources(&self) -> bool {
+        matches!(self.hides, Hides::Everything | Hides::Sources(_))
+    }
+
+    /// For a gap over sources that may well not exist, or may be no nodes.
+    fn minor(self) -> Self {
         Self {
-            grave: self.grave || sources.iter().any(Source::is_surely_nodes),
-            sources,
+            hides_a_verdict: false,
             ..self
         }
     }
 
-    /// Whether the gap is in that place or around it.
-    pub fn spans(&self, region: Option<&str>, cluster: Option<&str>) -> bool {
-        self.region.is_none_or(|own| Some(own) == region)
-            && self.cluster.is_none_or(|own| Some(own) == cluster)
+    /// Names the sources whose verdict it leaves unknown.
+    fn over(mut self, sources: &[&NodeSource<'a>]) -> Self {
+        self.hides_a_verdict |= sources.iter().any(|source| source.is_surely_nodes());
+        self.sources = sources.iter().copied().cloned().collect();
+        self
+    }
+}
+
+/// Where gaps are: a cluster, a region, or the whole account.
+#[derive(Clone, Copy, Default)]
+struct Extent<'a> {
+    region: Option<&'a str>,
+    cluster: Option<&'a str>,
+}
+
+impl<'a> Extent<'a> {
+    fn of_region(region: &'a str) -> Self {
+        Self {
+            region: Some(region),
+            cluster: None,
+        }
+    }
+
+    fn of_cluster(region: &'a str, cluster: &'a str) -> Self {
+        Self {
+            region: Some(region),
+            cluster: Some(cluster),
+        }
+    }
+
+    fn gap(self, failure: &'a Failure, hides: Hides) -> Gap<'a> {
+        Gap {
+            region: self.region,
+            cluster: self.cluster,
+            failure,
+            hides_a_verdict: matches!(
+                hides,
+                Hides::Everything | Hides::Sources(_) | Hides::EffectOfChange
+            ),
+            hides,
+            sources: Vec::new(),
+        }
+    }
+
+    fn gap_in_sources(self, failure: &'a Failure, kinds: &[SourceKind]) -> Gap<'a> {
+        self.gap(failure, Hides::Sources(kinds.to_vec()))
     }
 }
 
 pub(super) fn find<'a>(account: &'a Account, clusters: &[ClusterView<'a>]) -> Vec<Gap<'a>> {
-    let mut gaps: Vec<Gap> = account
-        .failure
-        .iter()
-        .map(|f| Gap::new(None, None, f, Hides::Everything))
-        .collect();
-    gaps.extend(
-        account
-            .iam
-            .listing_failure
-            .iter()
-            .map(|failure| Gap::new(None, None, failure, Hides::Names)),
-    );
-    gaps.extend(
-        account
-            .unknowns
-            .iter()
-            .map(|failure| Gap::new(None, None, failure, Hides::Plan)),
-    );
-    for role in &account.scope.roles {
-        gaps.extend(
-            account
-                .iam
-                .role(role)
-                .and_then(Read::failure)
-                .map(|f| Gap::new(None, None, f, Hides::Role(role))),
-        );
+    let mut gaps = in_account(account);
+    for region in &account.regions {
+        gaps.extend(in_listings(account, region));
+        gaps.extend(in_stacks(account, region));
     }
-    account
-        .regions
-        .iter()
-        .for_each(|region| in_region(account, region, &mut gaps));
     for cluster in clusters {
-        in_cluster(cluster, &mut gaps);
-        in_iam(cluster, &mut gaps);
+        if let Some(eks) = cluster.unrecorded().eks() {
+            gaps.extend(in_eks(cluster, eks));
+        }
+        gaps.extend(in_iam(account, cluster));
     }
     gaps
 }
 
-fn in_region<'a>(account: &'a Account, region: &'a Region, gaps: &mut Vec<Gap<'a>>) {
+fn in_account(account: &Account) -> Vec<Gap<'_>> {
+    let here = Extent::default();
+    let mut gaps = Vec::new();
+    if let Some(failure) = &account.failure {
+        gaps.push(here.gap(failure, Hides::Everything));
+    }
+    if let Some(failure) = &account.iam.listing_failure {
+        gaps.push(here.gap(failure, Hides::Names));
+    }
+    for failure in &account.unknowns {
+        gaps.push(here.gap(failure, Hides::EffectOfChange));
+    }
+    for role in &account.scope.roles {
+        if let Some(Read::Unreadable(failure)) = account.iam.role(role) {
+            gaps.push(here.gap(failure, Hides::Role(role.clone())));
+        }
+    }
+    gaps
+}
+
+fn in_listings<'a>(account: &'a Account, region: &'a Region) -> Vec<Gap<'a>> {
     use SourceKind::{AutoMode, Instance, Karpenter, SelfManagedGroup};
-    let gap = |failure, hides| Gap::new(Some(&region.name), None, failure, hides);
-    gaps.extend(
-        region
-            .clusters
-            .failure()
-            .map(|failure| gap(failure, Hides::Everything)),
-    );
+
+    let here = Extent::of_region(&region.name);
+    let mut gaps = Vec::new();
+    if let Some(failure) = region.clusters.failure() {
+        gaps.push(here.gap(failure, Hides::Everything));
+    }
     for (name, cluster) in region.clusters.found().into_iter().flatten() {
-        gaps.extend(
-            cluster.failure().map(|failure| {
-                Gap::new(Some(&region.name), Some(name), failure, Hides::Everything)
-            }),
-        );
+        if let Some(failure) = cluster.failure() {
+            gaps.push(Extent::of_cluster(&region.name, name).gap(failure, Hides::Everything));
+        }
     }
     if let Some(failure) = region.groups.failure() {
-        gaps.extend([
-            gap(failure, Hides::Sources(vec![SelfManagedGroup, Instance])),
-            gap(failure, Hides::Instances),
-        ]);
+        gaps.push(here.gap_in_sources(failure, &[SelfManagedGroup, Instance]));
+        gaps.push(here.gap(failure, Hides::Instances));
     }
     if let Some(failure) = region.instances.failure() {
-        gaps.extend([
-            gap(failure, Hides::Sources(vec![Karpenter, AutoMode, Instance])),
-            gap(failure, Hides::Instances),
-        ]);
+        gaps.push(here.gap_in_sources(failure, &[Karpenter, AutoMode, Instance]));
+        gaps.push(here.gap(failure, Hides::Instances));
     }
-    if region.clusters().next().is_some() {
-        let idle = |failure| Gap {
-            grave: false,
-            ..gap(failure, Hides::Sources(vec![Karpenter]))
-        };
-        gaps.extend(account.iam.karpenter_failure.iter().map(idle));
+    // Karpenter's profiles matter only for a pool that runs no nodes.
+    if let Some(failure) = &account.iam.karpenter_failure
+        && region.clusters().next().is_some()
+    {
+        gaps.push(here.gap_in_sources(failure, &[Karpenter]).minor());
     }
-    let of_stacks = region.stacks().iter().flat_map(|stack| stack.failures());
-    let blocking = region
+    gaps
+}
+
+fn in_stacks<'a>(account: &'a Account, region: &'a Region) -> Vec<Gap<'a>> {
+    let blocking_roles = region
         .stacks()
         .iter()
-        .flat_map(|stack| stack.blockers())
-        .filter_map(|blocker| blocker.role());
-    let of_roles = blocking.flat_map(|role| account.iam.failures_of(role));
-    gaps.extend(
-        region
-            .stacks
-            .failure()
-            .into_iter()
-            .chain(of_stacks)
-            .chain(of_roles)
-            .map(|f| gap(f, Hides::Stacks)),
-    );
+        .flat_map(Stack::blockers)
+        .filter_map(Blocker::role);
+    region
+        .stacks
+        .failure()
+        .into_iter()
+        .chain(region.stacks().iter().flat_map(Stack::failures))
+        .chain(blocking_roles.flat_map(|role| account.iam.failures_of(role)))
+        .map(|failure| Extent::of_region(&region.name).gap(failure, Hides::Stacks))
+        .collect()
 }
 
-fn in_cluster<'a>(view: &ClusterView<'a>, gaps: &mut Vec<Gap<'a>>) {
-    let Some(cluster) = view.eks() else { return };
-    let gap = |failure, hides| Gap::new(Some(&view.region.name), Some(view.name), failure, hides);
-    gaps.extend(
-        cluster
-            .nodegroups
-            .failures()
-            .map(|f| gap(f, Hides::Sources(vec![SourceKind::ManagedNodeGroup]))),
-    );
-    gaps.extend(
-        cluster
-            .fargate_profiles
-            .failures()
-            .map(|f| gap(f, Hides::Sources(vec![SourceKind::FargateProfile]))),
-    );
-
-    let unknown = || {
-        let is_unknown = |arn| matches!(view.identity(arn), Identity::Unknown);
-        view.sources
-            .iter()
-            .filter(move |source| matches!(source.binding, Binding::Role(arn) if is_unknown(arn)))
-    };
-    if let Some(failure) = cluster
-        .aws_auth
-        .as_ref()
-        .and_then(Read::failure)
-        .filter(|_| cluster.mode.reads_aws_auth())
-    {
-        gaps.push(gap(failure, Hides::AwsAuth).over(unknown()));
+fn in_eks<'a>(cluster: &ClusterView<'a>, eks: &'a Cluster) -> Vec<Gap<'a>> {
+    let here = Extent::of_cluster(cluster.id().region, cluster.id().name);
+    let mut gaps = Vec::new();
+    for failure in eks.nodegroups.failures() {
+        gaps.push(here.gap_in_sources(failure, &[SourceKind::ManagedNodeGroup]));
     }
+    for failure in eks.fargate_profiles.failures() {
+        gaps.push(here.gap_in_sources(failure, &[SourceKind::FargateProfile]));
+    }
+    if let Some(Read::Unreadable(failure)) = &eks.aws_auth
+        && eks.mode.reads_aws_auth()
+    {
+        gaps.push(
+            here.gap(failure, Hides::AwsAuth)
+                .over(&of_unknown_identity(cluster)),
+        );
+    }
+    // A denied call fails for every entry, and one gap says as much as thousands.
     let mut calls = BTreeSet::new();
-    for failure in cluster
-        .entries
-        .failures()
-        .filter(|failure| calls.insert(&failure.call))
-    {
-        gaps.push(gap(failure, Hides::Entries).over(unknown()));
-        gaps.push(Gap {
-            grave: false,
-            ..gap(failure, Hides::Sources(vec![SourceKind::Hybrid]))
-        });
+    for failure in eks.entries.failures() {
+        if calls.insert(&failure.call) {
+            gaps.push(
+                here.gap(failure, Hides::Entries)
+                    .over(&of_unknown_identity(cluster)),
+            );
+            gaps.push(here.gap_in_sources(failure, &[SourceKind::Hybrid]).minor());
+        }
     }
-    for (arn, entry) in cluster.entries.found().into_iter().flatten() {
-        let failure = entry.found().and_then(|entry| entry.policies.failure());
-        gaps.extend(failure.map(|failure| gap(failure, Hides::Entries).over(view.sources_of(arn))));
+    for (principal, entry) in eks.entries.found_items() {
+        if let Some(failure) = entry.policies.failure() {
+            gaps.push(
+                here.gap(failure, Hides::Entries)
+                    .over(&cluster.sources_using_arn(principal)),
+            );
+        }
     }
+    gaps
 }
 
-/// IAM's failures are the region's, so that one missing permission is one finding and not one for each cluster.
-fn in_iam<'a>(view: &ClusterView<'a>, gaps: &mut Vec<Gap<'a>>) {
-    let (iam, gap) = (&view.account.iam, |failure, hides| {
-        Gap::new(Some(&view.region.name), None, failure, hides)
-    });
-    for source in &view.sources {
-        match source.binding {
-            Binding::Unknown(Some(failure)) => {
-                gaps.push(
-                    Gap {
-                        grave: false,
-                        ..gap(failure, Hides::Sources(vec![source.kind]))
-                    }
-                    .over([source]),
-                );
-            }
-            Binding::Role(arn) => {
-                let role = crate::core::model::bare_name(arn);
-                gaps.extend(
-                    iam.failures_of(role)
-                        .into_iter()
-                        .map(|f| gap(f, Hides::Role(role)).over([source])),
-                );
-            }
-            _ => {}
-        }
-        for member in &source.members {
-            if let Binding::Unknown(Some(failure)) = member.binding {
-                gaps.push(gap(failure, Hides::Instances));
-            }
-        }
-    }
-    for role in view.mapped_roles() {
-        if let Some((name, Read::Unreadable(failure))) =
-            iam.roles.get_key_value(&role.to_ascii_lowercase())
-        {
-            gaps.push(gap(failure, Hides::Role(name)));
-        }
-    }
+fn of_unknown_identity<'v, 'a>(cluster: &'v ClusterView<'a>) -> Vec<&'v NodeSource<'a>> {
+    cluster
+        .sources()
+        .iter()
+        .filter(|source| match source.binding {
+            Binding::Role(arn) => matches!(cluster.identity(arn), Identity::Unknown),
+            _ => false,
+        })
+        .collect()
 }
 
-impl ClusterView<'_> {
-    /// Whether every group and Fargate profile was read, with its role.
-    pub fn knows_every_group(&self) -> bool {
-        let is_listed = match self.kind {
-            ClusterKind::Eks(eks) => eks
-                .nodegroups
-                .failures()
-                .chain(eks.fargate_profiles.failures())
-                .next()
-                .is_none(),
-            kind => matches!(kind, ClusterKind::Tagged),
-        };
-        let is_unbound = |source: &Source| matches!(source.binding, Binding::Unknown(_));
-        is_listed && self.region.groups.found().is_some() && !self.sources.iter().any(is_unbound)
+/// These gaps are the region's and not the cluster's, so that one missing permission is one
+/// finding and not one for each cluster.
+fn in_iam<'a>(account: &'a Account, cluster: &ClusterView<'a>) -> Vec<Gap<'a>> {
+    let here = Extent::of_region(cluster.id().region);
+    let mut gaps = Vec::new();
+    for source in cluster.sources() {
+        if let Binding::Unknown(Some(failure)) = source.binding {
+            gaps.push(
+                here.gap_in_sources(failure, &[source.kind])
+                    .minor()
+                    .over(&[source]),
+            );
+        }
+        if let Some(role) = source.role() {
+            for failure in account.iam.failures_of(&role) {
+                gaps.push(here.gap(failure, Hides::Role(role.clone())).over(&[source]));
+            }
+        }
+        for set in &source.instance_sets {
+            if let Binding::Unknown(Some(failure)) = set.binding {
+                gaps.push(here.gap(failure, Hides::Instances));
+            }
+        }
     }
-
-    /// The roles of this account that a row or an access entry names.
-    pub fn mapped_roles(&self) -> impl Iterator<Item = &str> {
-        let rows = self
-            .aws_auth
-            .iter()
-            .flat_map(|aws_auth| aws_auth.live_rows())
-            .map(|found| &found.row.mapping.arn);
-        let entries = self
-            .eks()
-            .and_then(|cluster| cluster.entries.found())
-            .into_iter()
-            .flat_map(BTreeMap::keys);
-        rows.chain(entries)
-            .filter_map(|arn| self.account.own_role(arn))
+    for role in cluster.mapped_roles() {
+        if let Some(Read::Unreadable(failure)) = account.iam.role(&role) {
+            gaps.push(here.gap(failure, Hides::Role(role)));
+        }
     }
+    gaps
 }

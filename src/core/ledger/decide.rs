@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use jiff::{SignedDuration, Timestamp};
 
 use super::Head;
-use super::entry::{Entry, Pending, Policy, Reason, Told};
-use crate::core::model::{Cause, Finding, Severity};
+use super::entry::{Entry, Pending, Policy, Told};
+use crate::core::finding::{Cause, Finding, Resolution, Severity};
 use crate::core::rules;
 use crate::core::text::digest;
 
@@ -21,7 +21,7 @@ pub trait Witness {
     /// Whether it covered the finding and could read all that the finding rests on.
     fn is_sure_of(&self, finding: &Finding) -> bool;
     /// Why a finding that it did not see is over, or `None` if it cannot tell.
-    fn ending(&self, finding: &Finding) -> Option<Reason>;
+    fn ending(&self, finding: &Finding) -> Option<Resolution>;
     /// Whether not seeing the finding is enough to drop it while it is still unannounced.
     fn doubts(&self, finding: &Finding) -> bool {
         self.ending(finding).is_some()
@@ -51,12 +51,12 @@ pub(super) struct Decision {
 
 pub(super) fn decide(
     head: &Head,
-    stored: Vec<Entry>,
+    entries: Vec<Entry>,
     look: &Look,
     policy: &Policy,
     now: Timestamp,
 ) -> Decision {
-    let mut all: BTreeMap<String, (Option<Entry>, Option<&Finding>)> = stored
+    let mut all: BTreeMap<String, (Option<Entry>, Option<&Finding>)> = entries
         .into_iter()
         .map(|entry| (entry.finding.id.clone(), (Some(entry), None)))
         .collect();
@@ -69,7 +69,12 @@ pub(super) fn decide(
         again: None,
     };
     for (before, seen) in all.into_values() {
-        let mut entry = before.clone().unwrap_or_default();
+        let Some(mut entry) = before
+            .clone()
+            .or_else(|| Some(Entry::new(stored(seen?, None))))
+        else {
+            continue;
+        };
         let region = seen
             .unwrap_or(&entry.finding)
             .region
@@ -82,9 +87,7 @@ pub(super) fn decide(
             .unwrap_or_default()
             .max(entry.looked);
         // What an event alone shows, no later look contradicts.
-        let from_event = seen
-            .and_then(|finding| rules::find(&finding.rule))
-            .is_some_and(|rule| rule.is_from_event_alone());
+        let from_event = seen.is_some_and(rules::is_from_event_alone);
         if look.started >= newest || from_event {
             let step = Step { look, policy, now };
             // A source that is gone can keep a finding open, and cannot start one.
@@ -120,7 +123,7 @@ struct Step<'a> {
 
 impl Step<'_> {
     fn settle(&self, finding: &Finding) -> SignedDuration {
-        if rules::find(&finding.rule).is_none_or(|rule| rule.settles) {
+        if !rules::behaviour_of(finding).is_announced_at_once {
             self.policy.settle
         } else {
             SignedDuration::ZERO
@@ -160,7 +163,7 @@ impl Step<'_> {
             && entry.is_from_event_alone()
             && entry.opens.last().is_some_and(|&at| at + DAY < self.now)
         {
-            *entry = Entry::default();
+            *entry = Entry::new(stored(finding, None));
         }
         if entry.open {
             self.stayed(entry, finding);
@@ -179,9 +182,6 @@ impl Step<'_> {
             .disagree(entry, settle)
             .max(grown_up.unwrap_or_default());
         if self.look.started < due {
-            if entry.finding.id.is_empty() {
-                entry.finding = stored(finding, None);
-            }
             return Some(due);
         }
         entry.finding = stored(
@@ -245,7 +245,7 @@ impl Step<'_> {
         };
         let wait = match reason {
             _ if witness.is_final() => SignedDuration::ZERO,
-            Reason::Suppressed | Reason::OutOfScope => SignedDuration::ZERO,
+            Resolution::Suppressed | Resolution::OutOfScope => SignedDuration::ZERO,
             // It stays open until it has been quiet for an hour, which the sweeps will show.
             _ if entry.flapping => HOUR,
             _ => self.settle(&entry.finding),
@@ -280,7 +280,14 @@ fn stored(finding: &Finding, cause: Option<Cause>) -> Finding {
             "{more} more sources are affected; `eks-role-auditor audit` lists them all"
         ));
     }
-    if finding.fix.commands.iter().map(String::len).sum::<usize>() > MOST_COMMAND_BYTES {
+    if finding
+        .fix
+        .commands
+        .iter()
+        .map(|command| command.as_str().len())
+        .sum::<usize>()
+        > MOST_COMMAND_BYTES
+    {
         finding.fix.commands.clear();
         finding.fix.summary += " `eks-role-auditor audit` prints the commands.";
     }

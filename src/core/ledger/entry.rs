@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
-use crate::core::model::{Cause, Finding, Severity};
+use crate::core::finding::{Cause, Finding, Resolution, Severity};
 
 #[derive(Debug, Clone)]
 pub struct Policy {
@@ -22,21 +22,11 @@ pub enum Audience {
     People,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Reason {
-    Fixed,
-    Gone,
-    Superseded,
-    Suppressed,
-    OutOfScope,
-}
-
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Status {
     Opened,
     Changed,
-    Resolved(Reason),
+    Resolved(Resolution),
     /// For people only.
     Reminder,
 }
@@ -70,29 +60,59 @@ pub(super) struct Pending {
 }
 
 /// A stored format: add fields only with a default.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Entry {
     pub finding: Finding,
+    #[serde(default)]
     pub open: bool,
+    #[serde(default)]
     pub(super) pending: Option<Pending>,
-    pub(super) reason: Option<Reason>,
+    #[serde(default)]
+    pub(super) reason: Option<Resolution>,
     /// Rises when it opens or changes.
+    #[serde(default)]
     pub(super) revision: u32,
     /// Digests of the sources that have been announced since it opened.
+    #[serde(default)]
     pub(super) sources: BTreeSet<String>,
     /// When the newest look began that spoke of this finding and not of its whole place.
+    #[serde(default)]
     pub(super) looked: Timestamp,
     /// The last few times that it opened.
+    #[serde(default)]
     pub(super) opens: Vec<Timestamp>,
+    #[serde(default)]
     pub(super) flapping: bool,
+    #[serde(default)]
     pub(super) programs: Told,
+    #[serde(default)]
     pub(super) people: Told,
+    #[serde(default)]
     pub(super) people_told_at: Timestamp,
+    #[serde(default)]
     pub(super) remind: bool,
 }
 
 impl Entry {
+    /// An entry for a finding that is not open yet, and that nobody has heard of.
+    pub(super) fn new(finding: Finding) -> Self {
+        Self {
+            finding,
+            open: false,
+            pending: None,
+            reason: None,
+            revision: 0,
+            sources: BTreeSet::new(),
+            looked: Timestamp::default(),
+            opens: Vec::new(),
+            flapping: false,
+            programs: Told::Nothing,
+            people: Told::Nothing,
+            people_told_at: Timestamp::default(),
+            remind: false,
+        }
+    }
+
     fn told(&self, audience: Audience) -> Told {
         if audience == Audience::People {
             self.people
@@ -110,7 +130,7 @@ impl Entry {
     }
 
     fn statuses(&self, audience: Audience, policy: &Policy) -> Vec<Status> {
-        let resolved = Status::Resolved(self.reason.unwrap_or(Reason::Fixed));
+        let resolved = Status::Resolved(self.reason.unwrap_or(Resolution::Fixed));
         let for_people = audience == Audience::People;
         match (self.open, self.told(audience)) {
             _ if !policy.audiences.contains(&audience) => vec![],
@@ -190,7 +210,7 @@ impl Entry {
     }
 
     pub(super) fn is_from_event_alone(&self) -> bool {
-        crate::core::rules::find(&self.finding.rule).is_some_and(|rule| rule.is_from_event_alone())
+        crate::core::rules::is_from_event_alone(&self.finding)
     }
 
     /// Whether it may be forgotten once its history has stopped mattering.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::core::model::Instance;
+use crate::core::model::{Instance, RoleName};
 use crate::core::text::digest;
 
 /// Caps that keep a record far below DynamoDB's 400 KB. Past them, the cluster counts as using everything.
@@ -33,7 +33,7 @@ pub struct Known {
     pub read_before: bool,
     pub troubled: bool,
     /// In lower case.
-    pub node_roles: BTreeSet<String>,
+    pub node_roles: BTreeSet<RoleName>,
     pub uses: BTreeSet<String>,
     pub uses_everything: bool,
     /// The region and name of each stack that its findings name.

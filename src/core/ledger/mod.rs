@@ -16,13 +16,14 @@ use std::collections::BTreeMap;
 use std::pin::pin;
 
 pub use decide::{Look, Witness};
-pub use entry::{Audience, Entry, Notice, Policy, Reason, Status};
+pub use entry::{Audience, Entry, Notice, Policy, Status};
 use futures::future::{Either, select};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::core::concurrent::each;
-use crate::core::model::{Failure, Finding};
+use crate::core::finding::Finding;
+use crate::core::model::Failure;
 
 /// How long a claim keeps others out. Its holder gives up well before that.
 pub const LEASE: SignedDuration = SignedDuration::from_secs(90);

@@ -7,7 +7,8 @@ use std::task::{Context, Poll, Waker};
 
 use super::tests::{Blind, finding};
 use super::*;
-use crate::core::model::{Call, FailureKind, Severity};
+use crate::core::finding::Severity;
+use crate::core::model::{Call, FailureKind};
 
 const HISTORIES: u64 = 10_000;
 /// Fault 0, once it is there, stays.

@@ -1,20 +1,13 @@
 use super::*;
-use crate::core::model::{Affected, Cause, Severity, SourceKind};
+use crate::core::finding::{Affected, Cause, Resolution, Severity, SourceKind};
+use crate::core::model::RoleName;
 
 pub fn finding(id: &str, severity: Severity) -> Finding {
-    let (rule, region, cluster) = (
-        "unmapped-node-role".into(),
-        Some("region".into()),
-        Some("prod".into()),
-    );
-    Finding {
-        id: id.into(),
-        rule,
-        severity,
-        region,
-        cluster,
-        ..Finding::default()
-    }
+    let stored = serde_json::json!({
+        "id": id, "rule": "unmapped-node-role", "severity": severity, "region": "region", "cluster": "prod",
+        "subject": "node", "summary": "", "affected": [], "evidence": [], "fix": {"summary": "", "commands": []},
+    });
+    serde_json::from_value(stored).unwrap()
 }
 
 pub fn policy(settle: i64) -> Policy {
@@ -33,8 +26,8 @@ impl Witness for Blind {
         !self.0
     }
 
-    fn ending(&self, _: &Finding) -> Option<Reason> {
-        (!self.0).then_some(Reason::Fixed)
+    fn ending(&self, _: &Finding) -> Option<Resolution> {
+        (!self.0).then_some(Resolution::Fixed)
     }
 }
 
@@ -104,7 +97,7 @@ fn both(status: Status) -> [Vec<Status>; 2] {
 }
 
 const SILENCE: [Vec<Status>; 2] = [vec![], vec![]];
-const FIXED: Status = Status::Resolved(Reason::Fixed);
+const FIXED: Status = Status::Resolved(Resolution::Fixed);
 
 fn affecting(
     names: impl IntoIterator<Item = String>,
@@ -261,13 +254,19 @@ fn only_a_source_that_is_new_is_a_change() {
 fn no_item_outgrows_dynamodb_or_sns() {
     let long = |n: usize| format!("{n:0255}");
     let [mut huge] = affecting((0..20_000).map(long), None, false);
-    huge.fix.commands = (0..20_000).map(long).collect();
+    huge.fix.commands = (0..20_000)
+        .map(|n| serde_json::from_value(long(n).into()).unwrap())
+        .collect();
+    // A rule keeps 12 lines and a count.
+    huge.evidence = (0..13).map(|n| long(n).repeat(8)).collect();
     let mut book = Book::new(0);
-    book.look(0, &[huge.evidence((0..20_000).map(|n| long(n).repeat(8)))]);
+    book.look(0, &[huge]);
     assert!(serde_json::to_string(&book.entries[0]).unwrap().len() < 200_000);
 
     let mut known = known::Known {
-        node_roles: (0..20_000).map(|n| format!("{n:064}")).collect(),
+        node_roles: (0..20_000)
+            .map(|n| RoleName::new(format!("{n:064}")))
+            .collect(),
         ..Default::default()
     };
     known.uses = (0..8000)

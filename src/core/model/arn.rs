@@ -1,4 +1,4 @@
-//! ARNs, and what differs between partitions.
+//! ARNs, and the shapes of the identifiers in them.
 
 /// An ARN split into its fields. Nothing is trimmed, because nothing that compares ARNs trims them.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -13,9 +13,9 @@ pub struct Arn<'a> {
 impl<'a> Arn<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
         let mut fields = text.splitn(6, ':');
-        fields
-            .next()
-            .filter(|prefix| prefix.eq_ignore_ascii_case("arn"))?;
+        if !fields.next()?.eq_ignore_ascii_case("arn") {
+            return None;
+        }
         Some(Self {
             partition: fields.next()?,
             service: fields.next()?,
@@ -39,10 +39,11 @@ impl<'a> Arn<'a> {
             && self
                 .resource
                 .split_once('/')
-                .is_some_and(|(have, _)| have.eq_ignore_ascii_case(kind))
+                .is_some_and(|(prefix, _)| prefix.eq_ignore_ascii_case(kind))
             && is_iam_name(self.name())
     }
 
+    /// The last part of the resource, after its type and path.
     pub fn name(&self) -> &'a str {
         bare_name(self.resource)
     }
@@ -51,10 +52,23 @@ impl<'a> Arn<'a> {
         self.resource.matches('/').count() > 1
     }
 
-    /// The form that aws-auth needs.
+    /// The ARN of the role of this name without a path, which is the form that aws-auth needs.
     pub fn without_path(&self) -> String {
         role_arn(self.partition, self.account, self.name())
     }
+}
+
+/// A role's ARN without its path. Any other text is returned as it is.
+pub fn without_path(arn: &str) -> String {
+    match Arn::role(arn) {
+        Some(role) => role.without_path(),
+        None => arn.to_owned(),
+    }
+}
+
+/// Whether the ARN is that of a role that an AWS service made and manages for itself.
+pub fn is_service_linked(arn: &str) -> bool {
+    arn.contains(":role/aws-service-role/")
 }
 
 pub fn role_arn(partition: &str, account: &str, name: &str) -> String {
@@ -77,50 +91,23 @@ pub fn is_account_id(text: &str) -> bool {
     text.len() == 12 && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+/// Whether IAM would accept it as the name of a role.
 pub fn is_iam_name(text: &str) -> bool {
     (1..=64).contains(&text.len())
         && text
             .bytes()
-            .all(|b| b.is_ascii_alphanumeric() || b"_+=,.@-".contains(&b))
+            .all(|byte| byte.is_ascii_alphanumeric() || b"_+=,.@-".contains(&byte))
 }
 
+/// Whether it has the shape of a region's name, such as `eu-west-1`.
 pub fn is_region(text: &str) -> bool {
     text.bytes()
-        .all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'-')
+        .all(|byte| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-')
         && text.matches('-').count() >= 2
         && text
             .rsplit('-')
             .next()
             .is_some_and(|number| number.parse::<u8>().is_ok())
-}
-
-/// The only region in which a partition's IAM events appear.
-pub fn iam_home_region(partition: &str) -> &'static str {
-    match partition {
-        "aws-cn" => "cn-north-1",
-        "aws-us-gov" => "us-gov-west-1",
-        "aws-eusc" => "eusc-de-east-1",
-        _ => "us-east-1",
-    }
-}
-
-pub fn dns_suffix(partition: &str) -> &'static str {
-    match partition {
-        "aws-cn" => "amazonaws.com.cn",
-        "aws-eusc" => "amazonaws.eu",
-        "aws-iso" => "c2s.ic.gov",
-        "aws-iso-b" => "sc2s.sgov.gov",
-        _ => "amazonaws.com",
-    }
-}
-
-pub fn console_host(partition: &str) -> &'static str {
-    match partition {
-        "aws-cn" => "console.amazonaws.cn",
-        "aws-us-gov" => "console.amazonaws-us-gov.com",
-        "aws-eusc" => "console.amazonaws-eusc.eu",
-        _ => "console.aws.amazon.com",
-    }
 }
 
 #[cfg(test)]

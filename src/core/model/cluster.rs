@@ -1,34 +1,69 @@
-//! An EKS cluster, as far as node identity goes.
+//! An EKS cluster, as far as the identity of its nodes goes.
 
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{AccessEntry, Read};
+use super::{AccessEntry, Failure, Read};
+
+/// The status, in EKS's words, of a cluster, node group or Fargate profile on its way out.
+pub const DELETING: &str = "DELETING";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Cluster {
+    /// In EKS's words, such as `ACTIVE`.
     pub status: String,
     pub mode: AuthMode,
+    /// The ARN of the role of Auto Mode's built-in node pools.
     pub auto_role: Option<String>,
     pub created: Option<Timestamp>,
+    /// Managed node groups, by name.
     pub nodegroups: Read<BTreeMap<String, Read<Workers>>>,
     pub fargate_profiles: Read<BTreeMap<String, Read<Workers>>>,
     /// By principal ARN.
     pub entries: Read<BTreeMap<String, Read<AccessEntry>>>,
     /// `None` when the mode ignores it, or the cluster has no endpoint yet.
     pub aws_auth: Option<Read<ConfigMap>>,
-    /// The monitor has read this cluster's aws-auth before.
-    #[serde(default)]
-    pub read_before: bool,
 }
 
+impl Cluster {
+    pub fn is_deleting(&self) -> bool {
+        self.status == DELETING
+    }
+
+    /// Whether the cluster, or one of its node groups or Fargate profiles, is being created,
+    /// updated or deleted.
+    pub fn is_changing(&self) -> bool {
+        let mut workers = self
+            .nodegroups
+            .found_items()
+            .chain(self.fargate_profiles.found_items());
+        is_transitional(&self.status)
+            || workers.any(|(_, workers)| is_transitional(&workers.status))
+    }
+
+    /// The failed reads of its node groups and Fargate profiles.
+    pub fn worker_failures(&self) -> impl Iterator<Item = &Failure> {
+        self.nodegroups
+            .failures()
+            .chain(self.fargate_profiles.failures())
+    }
+}
+
+fn is_transitional(status: &str) -> bool {
+    ["CREATING", "UPDATING", DELETING, "PENDING"].contains(&status)
+}
+
+/// Where a cluster looks up identities. EKS lets a cluster move only down this list.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "SCREAMING_SNAKE_CASE")]
 pub enum AuthMode {
+    /// Only in aws-auth.
     ConfigMap,
+    /// In access entries first, and then in aws-auth.
     ApiAndConfigMap,
+    /// Only in access entries.
     Api,
 }
 
@@ -36,7 +71,7 @@ impl AuthMode {
     pub fn parse(text: &str) -> Option<Self> {
         [Self::ConfigMap, Self::ApiAndConfigMap, Self::Api]
             .into_iter()
-            .find(|m| m.name().eq_ignore_ascii_case(text))
+            .find(|mode| mode.name().eq_ignore_ascii_case(text))
     }
 
     pub fn name(self) -> &'static str {
@@ -56,26 +91,34 @@ impl AuthMode {
     }
 }
 
-/// A managed node group or a Fargate profile.
+/// Nodes that EKS itself manages: a managed node group or a Fargate profile.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Workers {
     pub arn: Option<String>,
     pub role_arn: String,
+    /// In EKS's words, such as `ACTIVE`.
     pub status: String,
-    /// `None` for Fargate.
+    /// How many nodes it wants. `None` for Fargate.
     pub desired: Option<u32>,
     #[serde(default)]
     pub windows: bool,
     pub created: Option<Timestamp>,
-    /// Health codes and their messages.
+    /// The issues that EKS reports on it: each one's code and message.
     #[serde(default)]
     pub health: BTreeMap<String, String>,
 }
 
+impl Workers {
+    pub fn is_deleting(&self) -> bool {
+        self.status == DELETING
+    }
+}
+
+/// The aws-auth ConfigMap as Kubernetes stores it.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct ConfigMap {
     pub data: BTreeMap<String, String>,
-    /// Field managers that own part of `data`.
+    /// The tools that have written part of `data`, by the names in `managedFields`.
     #[serde(default)]
     pub managers: Vec<String>,
 }

@@ -1,26 +1,40 @@
-//! The data that every other part shares. Nothing here knows an SDK type or does I/O.
+//! The snapshot: what was read of AWS and Kubernetes, in types of our own and not the SDK's.
 
 mod access_entry;
+mod address;
 mod arn;
+mod blocker;
 mod call;
 mod cluster;
-mod finding;
+mod compute;
+mod generated_names;
 mod iam;
+mod location;
+mod name;
+mod partition;
 mod policy;
 mod read;
+mod role;
 mod scope;
 mod service;
 mod snapshot;
 mod stack;
 
 pub use access_entry::*;
+pub use address::*;
 pub use arn::*;
+pub use blocker::*;
 pub use call::*;
 pub use cluster::*;
-pub use finding::*;
+pub use compute::*;
+pub use generated_names::*;
 pub use iam::*;
+pub use location::*;
+pub use name::*;
+pub use partition::*;
 pub use policy::*;
 pub use read::*;
+pub use role::*;
 pub use scope::*;
 pub use service::*;
 pub use snapshot::*;

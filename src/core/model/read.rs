@@ -10,32 +10,31 @@ use super::Call;
 #[serde(rename_all = "snake_case")]
 pub enum Read<T> {
     Found(T),
+    /// The service said that there is no such thing.
     Absent,
+    /// It may or may not exist. This is never a pass, and never a fault of the cluster.
     Unreadable(Failure),
 }
 
 impl<T> Read<T> {
     pub fn found(&self) -> Option<&T> {
-        if let Self::Found(value) = self {
-            Some(value)
-        } else {
-            None
+        match self {
+            Self::Found(value) => Some(value),
+            _ => None,
         }
     }
 
     pub fn found_mut(&mut self) -> Option<&mut T> {
-        if let Self::Found(value) = self {
-            Some(value)
-        } else {
-            None
+        match self {
+            Self::Found(value) => Some(value),
+            _ => None,
         }
     }
 
     pub fn failure(&self) -> Option<&Failure> {
-        if let Self::Unreadable(failure) = self {
-            Some(failure)
-        } else {
-            None
+        match self {
+            Self::Unreadable(failure) => Some(failure),
+            _ => None,
         }
     }
 
@@ -53,14 +52,20 @@ impl<T> Read<T> {
     }
 }
 
+/// A listing, each of whose items then took a read of its own.
 impl<T> Read<BTreeMap<String, Read<T>>> {
-    /// Of the listing, or of its items.
+    /// The items that were listed and could be read, with their names.
+    pub fn found_items(&self) -> impl Iterator<Item = (&String, &T)> {
+        let items = self.found().into_iter().flatten();
+        items.filter_map(|(name, item)| Some((name, item.found()?)))
+    }
+
+    /// The failure of the listing, or those of its items.
     pub fn failures(&self) -> impl Iterator<Item = &Failure> {
-        self.failure().into_iter().chain(
-            self.found()
-                .into_iter()
-                .flat_map(|items| items.values().filter_map(Read::failure)),
-        )
+        let items = self.found().into_iter().flat_map(BTreeMap::values);
+        self.failure()
+            .into_iter()
+            .chain(items.filter_map(Read::failure))
     }
 }
 
@@ -81,7 +86,7 @@ pub struct Failure {
     pub call: Call,
     pub kind: FailureKind,
     pub message: String,
-    /// The role that a cluster refused.
+    /// When a cluster refused the call, the ARN of the role that made it.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub caller: Option<String>,
 }
@@ -96,6 +101,7 @@ impl Failure {
         }
     }
 
+    /// Whether a service control policy of the organization denied the call.
     pub fn is_scp_denial(&self) -> bool {
         self.kind == FailureKind::Denied && self.message.contains("service control policy")
     }
@@ -105,10 +111,12 @@ impl Failure {
 #[serde(rename_all = "snake_case")]
 pub enum FailureKind {
     NotFound,
+    /// The caller is known and lacks the permission.
     Denied,
     /// Kubernetes' 401: the cluster does not know the caller.
     Unauthorized,
     Throttled,
+    /// The endpoint gave no answer.
     Unreachable,
     /// A planned value that only `terraform apply` will settle.
     UnknownUntilApply,

@@ -1,30 +1,62 @@
-//! What one look at an account covers.
+//! The part of an account that an audit covers.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use wildmatch::WildMatch;
 
+use super::RoleName;
+
+/// What to read and judge. Snapshots and queued messages hold it: add fields only with a default.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Scope {
     pub regions: BTreeMap<String, RegionScope>,
-    /// Whether the name of every role is judged. Those of `roles`, and of the node roles in scope, always are.
+    /// Whether the name of every role in the account is judged.
     pub all_names: bool,
-    pub roles: BTreeSet<String>,
+    /// Roles whose names are judged in any case, as are those of the node roles in scope.
+    pub roles: BTreeSet<RoleName>,
     pub cluster_globs: ClusterGlobs,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(default)]
 pub struct RegionScope {
-    /// `None` is the whole region.
+    /// `None` is the whole region, with all its clusters and stacks.
     pub clusters: Option<BTreeSet<String>>,
     /// Stacks that are in scope even if no cluster in scope depends on them.
     pub stacks: BTreeSet<String>,
 }
 
+impl RegionScope {
+    fn nothing() -> Self {
+        Self {
+            clusters: Some(BTreeSet::new()),
+            stacks: BTreeSet::new(),
+        }
+    }
+
+    fn is_whole(&self) -> bool {
+        self.clusters.is_none()
+    }
+
+    /// Whether the cluster is in scope by name, and not only as part of the whole region.
+    pub fn names_cluster(&self, cluster: &str) -> bool {
+        self.clusters
+            .as_ref()
+            .is_some_and(|names| names.contains(cluster))
+    }
+}
+
 impl Scope {
+    /// A scope that covers nothing yet, and will admit only clusters that match the globs.
+    pub fn within(cluster_globs: &ClusterGlobs) -> Self {
+        Self {
+            cluster_globs: cluster_globs.clone(),
+            ..Self::default()
+        }
+    }
+
     pub fn whole_regions(regions: impl IntoIterator<Item = String>) -> Self {
         Self {
             regions: regions
@@ -52,19 +84,15 @@ impl Scope {
     /// Keeps only these clusters and their roles.
     pub fn limit_to(&mut self, clusters: &[String]) {
         self.all_names = false;
-        self.regions
-            .values_mut()
-            .for_each(|region| region.clusters = Some(clusters.iter().cloned().collect()));
+        for region in self.regions.values_mut() {
+            region.clusters = Some(clusters.iter().cloned().collect());
+        }
     }
 
     fn region_mut(&mut self, region: &str) -> &mut RegionScope {
-        let nothing = || RegionScope {
-            clusters: Some(BTreeSet::new()),
-            stacks: BTreeSet::new(),
-        };
         self.regions
             .entry(region.to_owned())
-            .or_insert_with(nothing)
+            .or_insert_with(RegionScope::nothing)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -72,54 +100,46 @@ impl Scope {
     }
 
     pub fn has_whole_region(&self, region: &str) -> bool {
-        self.regions
-            .get(region)
-            .is_some_and(|scope| scope.clusters.is_none())
+        self.regions.get(region).is_some_and(RegionScope::is_whole)
     }
 
     pub fn has_cluster(&self, region: &str, cluster: &str) -> bool {
-        let listed = |scope: &RegionScope| {
-            scope
-                .clusters
-                .as_ref()
-                .is_none_or(|names| names.contains(cluster))
-        };
-        self.regions.get(region).is_some_and(listed) && self.cluster_globs.admits(cluster)
+        self.regions
+            .get(region)
+            .is_some_and(|scope| scope.is_whole() || scope.names_cluster(cluster))
+            && self.cluster_globs.admits(cluster)
     }
 
     pub fn has_stack(&self, region: &str, stack: &str) -> bool {
         self.regions
             .get(region)
-            .is_some_and(|scope| scope.clusters.is_none() || scope.stacks.contains(stack))
+            .is_some_and(|scope| scope.is_whole() || scope.stacks.contains(stack))
     }
 
-    pub fn has_name(&self, role: &str) -> bool {
-        self.all_names
-            || self
-                .roles
-                .iter()
-                .any(|name| name.eq_ignore_ascii_case(role))
+    /// Whether the role's name is judged even if no node in scope runs under it.
+    pub fn has_name(&self, role: &RoleName) -> bool {
+        self.all_names || self.roles.contains(role)
     }
 }
 
-/// Cluster names to audit. `!` excludes; with no including glob, every other name is included.
+/// Patterns of the cluster names to audit. One that starts with `!` excludes. With no including
+/// pattern, every name that is not excluded is included.
 #[derive(Debug, Clone, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ClusterGlobs(pub Vec<String>);
 
 impl ClusterGlobs {
     pub fn admits(&self, cluster: &str) -> bool {
-        let matches = |glob: &str| WildMatch::new(glob).matches(cluster);
-        let mut including = self
-            .0
-            .iter()
-            .filter(|glob| !glob.starts_with('!'))
-            .peekable();
-        (including.peek().is_none() || including.any(|glob| matches(glob)))
-            && !self
-                .0
+        let (excluding, including): (Vec<&String>, Vec<&String>) =
+            self.0.iter().partition(|glob| glob.starts_with('!'));
+        let is_included = including.is_empty()
+            || including
                 .iter()
-                .filter_map(|glob| glob.strip_prefix('!'))
-                .any(matches)
+                .any(|glob| WildMatch::new(glob).matches(cluster));
+        let is_excluded = excluding
+            .iter()
+            .filter_map(|glob| glob.strip_prefix('!'))
+            .any(|glob| WildMatch::new(glob).matches(cluster));
+        is_included && !is_excluded
     }
 }
 
@@ -127,14 +147,18 @@ impl ClusterGlobs {
 mod tests {
     use super::*;
 
+    fn admitted(globs: &[&str]) -> Vec<&'static str> {
+        let globs = ClusterGlobs(globs.iter().map(ToString::to_string).collect());
+        ["prod", "prod-private", "dev"]
+            .into_iter()
+            .filter(|name| globs.admits(name))
+            .collect()
+    }
+
     #[test]
     fn an_exclusion_wins_wherever_it_stands() {
-        let admitted = |globs: &[&str]| {
-            let globs = ClusterGlobs(globs.iter().map(ToString::to_string).collect());
-            ["prod", "prod-private", "dev"].map(|name| globs.admits(name))
-        };
-        assert_eq!(admitted(&[]), [true, true, true]);
-        assert_eq!(admitted(&["!*-private"]), [true, false, true]);
-        assert_eq!(admitted(&["!*-private", "prod*"]), [true, false, false]);
+        assert_eq!(admitted(&[]), ["prod", "prod-private", "dev"]);
+        assert_eq!(admitted(&["!*-private"]), ["prod", "dev"]);
+        assert_eq!(admitted(&["!*-private", "prod*"]), ["prod"]);
     }
 }

@@ -1,11 +1,16 @@
-//! Everything that an audit reads. Saved snapshots are a stored format: add fields only with a default.
+//! Everything that an audit reads from AWS and Kubernetes, and nothing else.
+//!
+//! Users keep snapshots, so this is a stored format: add fields only with a default.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Arn, Cluster, Failure, Iam, Read, Scope, Stack, role_arn};
+use super::{
+    AccountId, Arn, Cluster, Failure, Iam, Instance, ProfileName, Read, Role, RoleName,
+    ScalingGroup, Scope, Stack, role_arn,
+};
 use crate::core::text::{code, codes, count};
 
 pub const SNAPSHOT_VERSION: u32 = 1;
@@ -17,29 +22,8 @@ pub struct Snapshot {
     pub accounts: Vec<Account>,
 }
 
-#[derive(Debug, Clone, Default, Serialize, Deserialize)]
-pub struct Account {
-    pub id: String,
-    pub partition: String,
-    pub scope: Scope,
-    pub read_at: Option<Timestamp>,
-    /// Set when the account could not be entered, or its regions could not be listed.
-    pub failure: Option<Failure>,
-    pub iam: Iam,
-    pub regions: Vec<Region>,
-    /// Regions that a service control policy closes.
-    #[serde(default)]
-    pub skipped_regions: Vec<String>,
-    /// Lower-cased names of roles that earlier looks saw running nodes, perhaps outside this scope.
-    #[serde(default)]
-    pub known_node_roles: BTreeSet<String>,
-    /// Parts of a planned change whose effect a what-if cannot know.
-    #[serde(skip)]
-    pub unknowns: Vec<Failure>,
-}
-
 impl Snapshot {
-    /// The accounts and regions, in words.
+    /// The accounts and regions that it covers, in words.
     pub fn extent(&self) -> String {
         let regions: BTreeSet<&String> = self
             .accounts
@@ -58,170 +42,150 @@ impl Snapshot {
         }
     }
 
-    /// Fails on a name that is surely no cluster here, neither in EKS nor by tags.
+    /// Fails on the first name that is surely no cluster here, neither in EKS nor by tags.
     pub fn require_clusters(&self, names: &[String]) -> Result<(), String> {
-        let may_have = |region: &Region, name: &String| {
-            region
-                .clusters
-                .found()
-                .is_none_or(|all| all.get(name).is_some_and(|cluster| !cluster.is_absent()))
-                || region
-                    .groups
-                    .found()
-                    .is_none_or(|all| all.iter().any(|group| &group.cluster == name))
-                || region
-                    .instances
-                    .found()
-                    .is_none_or(|all| all.iter().any(|instance| &instance.cluster == name))
-        };
-        let may_exist = |name: &&String| {
-            self.accounts
+        for name in names {
+            if !self
+                .accounts
                 .iter()
-                .any(|a| a.failure.is_some() || a.regions.iter().any(|r| may_have(r, name)))
-        };
-        let missing = names.iter().find(|name| !may_exist(name));
-        missing.map_or(Ok(()), |name| {
-            Err(format!(
-                "there is no cluster {} in {}",
-                code(name),
-                self.extent()
-            ))
-        })
+                .any(|account| account.may_have_cluster(name))
+            {
+                return Err(format!(
+                    "there is no cluster {} in {}",
+                    code(name),
+                    self.extent()
+                ));
+            }
+        }
+        Ok(())
     }
 }
 
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Account {
+    pub id: String,
+    pub partition: String,
+    /// What was read. Nothing is known of what lies outside it.
+    pub scope: Scope,
+    pub read_at: Option<Timestamp>,
+    /// Set when the account could not be entered, or its regions could not be listed.
+    pub failure: Option<Failure>,
+    pub iam: Iam,
+    pub regions: Vec<Region>,
+    /// Regions that a service control policy closes.
+    #[serde(default)]
+    pub skipped_regions: Vec<String>,
+    /// In the copy that a what-if edits, the parts of the change whose effect it cannot know.
+    #[serde(skip)]
+    pub unknowns: Vec<Failure>,
+}
+
 impl Account {
-    /// The name of the role that `arn` denotes, if that would be a role of this account.
-    pub fn own_role<'a>(&self, arn: &'a str) -> Option<&'a str> {
-        let arn = Arn::role(arn)?;
-        (arn.account == self.id && arn.partition.eq_ignore_ascii_case(&self.partition))
-            .then(|| arn.name())
+    pub fn address(&self) -> AccountId<'_> {
+        AccountId {
+            partition: &self.partition,
+            number: &self.id,
+        }
     }
 
-    pub fn role_arn(&self, name: &str) -> String {
+    /// The name of the role that `arn` denotes, if that would be a role of this account.
+    pub fn own_role(&self, arn: &str) -> Option<RoleName> {
+        let arn = Arn::role(arn)?;
+        if arn.account == self.id && arn.partition.eq_ignore_ascii_case(&self.partition) {
+            Some(RoleName::new(arn.name()))
+        } else {
+            None
+        }
+    }
+
+    /// The role that `arn` denotes, if it is this account's and was read.
+    pub fn role_with_arn(&self, arn: &str) -> Option<&Role> {
+        self.iam.found_role(&self.own_role(arn)?)
+    }
+
+    /// Whether `arn` denotes a role of this account that is known not to exist.
+    pub fn lacks_role_with_arn(&self, arn: &str) -> bool {
+        self.own_role(arn)
+            .is_some_and(|name| self.iam.lacks_role(&name))
+    }
+
+    /// The ARN, without a path, that a role of this name has in this account.
+    pub fn role_arn(&self, name: &RoleName) -> String {
         role_arn(&self.partition, &self.id, name)
+    }
+
+    pub fn region(&self, name: &str) -> Option<&Region> {
+        self.regions.iter().find(|region| region.name == name)
+    }
+
+    fn may_have_cluster(&self, name: &str) -> bool {
+        self.failure.is_some()
+            || self
+                .regions
+                .iter()
+                .any(|region| region.may_have_cluster(name))
     }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Region {
     pub name: String,
+    /// EKS clusters, by name.
     pub clusters: Read<BTreeMap<String, Read<Cluster>>>,
-    pub groups: Read<Vec<Group>>,
+    pub groups: Read<Vec<ScalingGroup>>,
     pub instances: Read<Vec<Instance>>,
     pub stacks: Read<Vec<Stack>>,
 }
 
 impl Region {
+    /// The EKS clusters that could be read.
     pub fn clusters(&self) -> impl Iterator<Item = (&String, &Cluster)> {
-        self.clusters
-            .found()
-            .into_iter()
-            .flatten()
-            .filter_map(|(name, read)| Some((name, read.found()?)))
+        self.clusters.found_items()
     }
 
-    pub fn clusters_mut(&mut self) -> impl Iterator<Item = (&String, &mut Cluster)> {
-        self.clusters
-            .found_mut()
-            .into_iter()
-            .flatten()
-            .filter_map(|(name, read)| Some((name, read.found_mut()?)))
-    }
-
-    pub fn groups(&self) -> &[Group] {
+    /// The Auto Scaling groups, or none if they could not be read.
+    pub fn groups(&self) -> &[ScalingGroup] {
         self.groups.found().map_or(&[], Vec::as_slice)
     }
 
+    /// The instances, or none if they could not be read.
     pub fn instances(&self) -> &[Instance] {
         self.instances.found().map_or(&[], Vec::as_slice)
     }
 
+    /// The stacks, or none if they could not be read.
+    pub fn stacks(&self) -> &[Stack] {
+        self.stacks.found().map_or(&[], Vec::as_slice)
+    }
+
     /// The instance profiles that groups launch with and instances run under.
-    pub fn profiles(&self) -> impl Iterator<Item = &String> {
+    pub fn profiles(&self) -> impl Iterator<Item = &ProfileName> {
         let of_groups = self
             .groups()
             .iter()
             .flat_map(|group| &group.launches)
             .filter_map(Read::found)
             .flatten();
-        of_groups.chain(
-            self.instances()
-                .iter()
-                .filter_map(|instance| instance.profile.as_ref()),
-        )
+        let of_instances = self
+            .instances()
+            .iter()
+            .filter_map(|instance| instance.profile.as_ref());
+        of_groups.chain(of_instances)
     }
 
-    pub fn stacks(&self) -> &[Stack] {
-        self.stacks.found().map_or(&[], Vec::as_slice)
+    /// Whether EKS or a tag names the cluster here, or a failed read leaves that open.
+    fn may_have_cluster(&self, name: &str) -> bool {
+        let (Some(clusters), Some(groups), Some(instances)) = (
+            self.clusters.found(),
+            self.groups.found(),
+            self.instances.found(),
+        ) else {
+            return true;
+        };
+        clusters
+            .get(name)
+            .is_some_and(|cluster| !cluster.is_absent())
+            || groups.iter().any(|group| group.cluster == name)
+            || instances.iter().any(|instance| instance.cluster == name)
     }
-}
-
-/// An Auto Scaling group with a cluster tag.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Group {
-    pub name: String,
-    pub cluster: String,
-    /// The managed node group that owns it.
-    pub nodegroup: Option<String>,
-    pub desired: u32,
-    #[serde(default)]
-    pub deleting: bool,
-    pub created: Option<Timestamp>,
-    /// The instance profile that each of its launch templates names. Not read for a managed node group with nodes.
-    #[serde(default)]
-    pub launches: Vec<Read<Option<String>>>,
-}
-
-/// A pending or running instance with a cluster tag.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Instance {
-    pub id: String,
-    pub cluster: String,
-    pub owner: Owner,
-    pub profile: Option<String>,
-    #[serde(default)]
-    pub windows: bool,
-    pub launched: Option<Timestamp>,
-    /// It is gone, and stands in for the next node that Karpenter will try.
-    #[serde(default)]
-    pub lingering: bool,
-}
-
-/// What launched an instance, as its tags tell.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Owner {
-    Group(String),
-    Karpenter(String),
-    AutoMode(String),
-    Nobody,
-}
-
-pub const CLUSTER_NAME_TAGS: [&str; 3] = [
-    "eks:cluster-name",
-    "eks:eks-cluster-name",
-    "aws:eks:cluster-name",
-];
-pub const CLUSTER_TAG_PREFIX: &str = "kubernetes.io/cluster/";
-
-/// The clusters that a set of tags names. Those that own the resource win over those that share it.
-pub fn tagged_clusters<'a>(tags: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<String> {
-    let ranked =
-        tags.into_iter()
-            .filter_map(|(key, value)| match key.strip_prefix(CLUSTER_TAG_PREFIX) {
-                Some(cluster) => Some((if value == "owned" { 1 } else { 2 }, cluster)),
-                None => CLUSTER_NAME_TAGS.contains(&key).then_some((0, value)),
-            });
-    let ranked: BTreeSet<_> = ranked.filter(|(_, cluster)| !cluster.is_empty()).collect();
-    let best = ranked.first().map(|&(rank, _)| rank);
-    ranked
-        .into_iter()
-        .filter(|&(rank, _)| Some(rank) == best)
-        .map(|(_, cluster)| cluster.to_owned())
-        .collect()
-}
-
-pub fn tagged_cluster<'a>(tags: impl IntoIterator<Item = (&'a str, &'a str)>) -> Option<String> {
-    tagged_clusters(tags).into_iter().next()
 }

@@ -3,11 +3,13 @@
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use crate::core::ledger::{Notice, Place, Reason, Status};
-use crate::core::model::{Arn, Cause, Finding, Severity, console_host};
+use crate::core::commands::{Command, Commands};
+use crate::core::finding::{Cause, Finding, Resolution, Severity};
+use crate::core::ledger::{Notice, Place, Status};
+use crate::core::model::{AccountId, Arn, console_host};
 use crate::core::report::reach;
-use crate::core::rules::{malformed_aws_auth, unhealthy_node_group, unmapped_node_role};
-use crate::core::text::{code, count, digest, shell, shorten};
+use crate::core::rules;
+use crate::core::text::{code, count, digest, shorten};
 
 /// Amazon Q Developer's limit for a description is thought to be 8,000 characters.
 const SLACK_BYTES: usize = 6000;
@@ -69,7 +71,7 @@ impl Alert {
             }
             None if notices
                 .iter()
-                .all(|(notice, _)| notice.status == Status::Resolved(Reason::Fixed)) =>
+                .all(|(notice, _)| notice.status == Status::Resolved(Resolution::Fixed)) =>
             {
                 (
                     ":white_check_mark:",
@@ -183,8 +185,13 @@ fn arrange(notices: &[Notice]) -> Vec<(&Notice, bool)> {
     });
     let mut families: Vec<Vec<&Notice>> = Vec::new();
     for notice in sorted {
-        let explains =
-            |cause: &&Notice| !is_resolved(notice) && follows_from(&notice.finding, &cause.finding);
+        let explains = |cause: &&Notice| {
+            !is_resolved(notice)
+                && (rules::behaviour_of(&notice.finding).follows_from)(
+                    &notice.finding,
+                    &cause.finding,
+                )
+        };
         match families
             .iter_mut()
             .find(|family| family.iter().any(explains))
@@ -202,13 +209,6 @@ fn arrange(notices: &[Notice]) -> Vec<(&Notice, bool)> {
                 .map(|(at, notice)| (notice, at > 0))
         })
         .collect()
-}
-
-fn follows_from(effect: &Finding, cause: &Finding) -> bool {
-    let related = effect.rule == unmapped_node_role::RULE.id
-        && cause.rule == malformed_aws_auth::RULE.id
-        || effect.rule == unhealthy_node_group::RULE.id && cause.severity == Severity::Critical;
-    related && effect.affected.iter().any(|source| cause.affects(source))
 }
 
 /// Drops whole findings from the end until the text fits, and says how many.
@@ -262,17 +262,14 @@ fn body(
 
 /// The command that audits the finding's place, in a code span.
 fn audit_command(finding: &Finding) -> String {
+    let account = AccountId {
+        partition: "",
+        number: finding.account.as_deref().unwrap_or_default(),
+    };
     code(
-        &match finding.region.as_ref().zip(finding.cluster.as_ref()) {
-            Some((region, cluster)) => {
-                format!(
-                    "eks-role-auditor audit --region={} --cluster={}",
-                    shell(region),
-                    shell(cluster)
-                )
-            }
-            None => "eks-role-auditor audit --all-regions".to_owned(),
-        },
+        Commands::new(account)
+            .run_audit(finding.cluster_id())
+            .as_str(),
     )
 }
 
@@ -308,13 +305,15 @@ fn block(medium: Medium, notice: &Notice, is_consequence: bool, with_commands: b
         Status::Opened => severity,
         Status::Changed => format!("{severity}, changed"),
         Status::Reminder => format!("{severity}, still open"),
-        Status::Resolved(Reason::Fixed) => "Fixed".to_owned(),
-        Status::Resolved(Reason::Gone) => "Closed: what it was about no longer exists".to_owned(),
-        Status::Resolved(Reason::Superseded) => {
+        Status::Resolved(Resolution::Fixed) => "Fixed".to_owned(),
+        Status::Resolved(Resolution::Gone) => {
+            "Closed: what it was about no longer exists".to_owned()
+        }
+        Status::Resolved(Resolution::Superseded) => {
             "Closed: another finding takes its place".to_owned()
         }
-        Status::Resolved(Reason::Suppressed) => "Closed: suppressed, not fixed".to_owned(),
-        Status::Resolved(Reason::OutOfScope) => "Closed: no longer audited".to_owned(),
+        Status::Resolved(Resolution::Suppressed) => "Closed: suppressed, not fixed".to_owned(),
+        Status::Resolved(Resolution::OutOfScope) => "Closed: no longer audited".to_owned(),
     };
     let label = if medium == Medium::Slack {
         format!("*{label}*")
@@ -362,7 +361,14 @@ fn block(medium: Medium, notice: &Notice, is_consequence: bool, with_commands: b
             "The commands are too long for this message; {} prints them.",
             audit_command(finding)
         )),
-        (commands, Medium::Slack) => lines.push(format!("```\n{}\n```", commands.join("\n"))),
+        (commands, Medium::Slack) => lines.push(format!(
+            "```\n{}\n```",
+            commands
+                .iter()
+                .map(Command::as_str)
+                .collect::<Vec<_>>()
+                .join("\n")
+        )),
         (commands, Medium::Email) => {
             lines.extend(commands.iter().map(|command| format!("    {command}")))
         }

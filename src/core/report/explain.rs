@@ -8,12 +8,12 @@ use crate::core::text::wrap;
 
 fn parts(rule: &Rule) -> [(&'static str, &'static str); 6] {
     [
-        ("Severity", rule.severity),
-        ("Detects", rule.detects),
-        ("Breaks", rule.breaks),
-        ("Example", rule.example),
-        ("Repair", rule.repair),
-        ("Cannot see", rule.blind_spots),
+        ("Severity", rule.explanation.severity),
+        ("Detects", rule.explanation.detects),
+        ("Breaks", rule.explanation.breaks),
+        ("Example", rule.explanation.example),
+        ("Repair", rule.explanation.repair),
+        ("Cannot see", rule.explanation.blind_spots),
     ]
 }
 
@@ -69,7 +69,7 @@ pub fn catalogue(format: Format) -> String {
         Format::Text => {
             let lines: String = rules::ALL
                 .iter()
-                .map(|rule| format!("{:26} {}\n", rule.id, rule.severity))
+                .map(|rule| format!("{:26} {}\n", rule.id, rule.explanation.severity))
                 .collect();
             lines + "\nRun `eks-role-auditor explain RULE` for one of them.\n"
         }

@@ -1,15 +1,15 @@
 //! The report for a ticket or a pull request comment.
 
-use super::{Covered, Report, place, reach};
-use crate::core::model::{Finding, Fix};
+use super::{Report, place, reach};
+use crate::core::finding::{Finding, Fix};
 use crate::core::text::{code, visible};
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const MOST_BYTES: usize = 60_000;
 
 pub(super) fn render(report: &Report) -> String {
-    let mut blocks = vec![format!("**eks-role-auditor:** {}", report.verdict())];
-    blocks.extend(report.skipped_note());
+    let mut blocks = vec![format!("**eks-role-auditor:** {}", super::verdict(report))];
+    blocks.extend(super::skipped_note(report));
     let steps = report
         .change
         .as_ref()
@@ -17,6 +17,7 @@ pub(super) fn render(report: &Report) -> String {
     blocks.extend(
         report
             .findings
+            .active
             .iter()
             .map(|finding| section(finding, steps.is_empty())),
     );
@@ -27,8 +28,8 @@ pub(super) fn render(report: &Report) -> String {
             .zip(1..)
             .map(|(step, number)| format!("**{number}.** {}", fix(step))),
     );
-    if !report.suppressed.is_empty() {
-        let lines = report.suppressed.iter().map(|s| {
+    if !report.findings.suppressed.is_empty() {
+        let lines = report.findings.suppressed.iter().map(|s| {
             format!(
                 "- `{}`: {} Reason: {}\n",
                 s.finding.rule,
@@ -51,10 +52,10 @@ pub(super) fn render(report: &Report) -> String {
                     .join(" | ")
             )
         };
-        let rows: String = Covered::rows(&report.coverage).iter().map(row).collect();
+        let rows: String = super::rows(&report.coverage).iter().map(row).collect();
         let head = format!(
             "| {} |\n{}|\n",
-            Covered::HEADINGS.join(" | "),
+            super::HEADINGS.join(" | "),
             "| --- ".repeat(6)
         );
         blocks.push(format!(
@@ -109,7 +110,7 @@ fn fix(fix: &Fix) -> String {
     let commands: String = fix
         .commands
         .iter()
-        .map(|command| visible(command) + "\n")
+        .map(|command| visible(command.as_str()) + "\n")
         .collect();
     if commands.is_empty() {
         fix.summary.clone()

@@ -4,7 +4,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 
 use super::Report;
-use crate::core::model::{Finding, Severity};
+use crate::core::finding::{Finding, Severity};
 use crate::core::rules::{self, Rule};
 
 const PATH: &AsciiSet = &NON_ALPHANUMERIC
@@ -14,7 +14,7 @@ const PATH: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'_');
 
 pub(super) fn render(report: &Report) -> Value {
-    let suppressed = report.suppressed.iter().map(|suppressed| {
+    let suppressed = report.findings.suppressed.iter().map(|suppressed| {
         let mut result = result(&suppressed.finding);
         result["suppressions"] = json!([{"kind": "external", "justification": suppressed.reason}]);
         result
@@ -25,7 +25,7 @@ pub(super) fn render(report: &Report) -> Value {
         "version": "2.1.0",
         "runs": [{
             "tool": {"driver": {"name": "eks-role-auditor", "version": env!("CARGO_PKG_VERSION"), "rules": rules}},
-            "results": report.findings.iter().map(result).chain(suppressed).collect::<Vec<_>>(),
+            "results": report.findings.active.iter().map(result).chain(suppressed).collect::<Vec<_>>(),
         }],
     })
 }
@@ -33,9 +33,9 @@ pub(super) fn render(report: &Report) -> Value {
 fn descriptor(rule: &Rule) -> Value {
     json!({
         "id": rule.id,
-        "shortDescription": {"text": rule.detects.split_inclusive(". ").next().unwrap_or_default().trim()},
-        "fullDescription": {"text": format!("{} {}", rule.detects, rule.breaks)},
-        "help": {"text": rule.repair},
+        "shortDescription": {"text": rule.explanation.detects.split_inclusive(". ").next().unwrap_or_default().trim()},
+        "fullDescription": {"text": format!("{} {}", rule.explanation.detects, rule.explanation.breaks)},
+        "help": {"text": rule.explanation.repair},
     })
 }
 
@@ -48,8 +48,11 @@ fn result(finding: &Finding) -> Value {
     let place = [&finding.account, &finding.region, &finding.cluster]
         .into_iter()
         .flatten()
-        .chain([&finding.subject]);
-    let name = place.map(String::as_str).collect::<Vec<_>>().join("/");
+        .map(String::as_str);
+    let name = place
+        .chain([finding.subject.as_str()])
+        .collect::<Vec<_>>()
+        .join("/");
     let mut location =
         json!({"logicalLocations": [{"fullyQualifiedName": name, "kind": "resource"}]});
     if let Some((at, file)) = finding

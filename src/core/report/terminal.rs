@@ -4,7 +4,7 @@ use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet}
 use anstyle::{AnsiColor, Style};
 
 use super::{Covered, Report, place, reach};
-use crate::core::model::{Finding, Fix, Severity};
+use crate::core::finding::{Finding, Fix, Severity};
 use crate::core::text::{visible, wrap};
 
 const BOLD: Style = Style::new().bold();
@@ -17,6 +17,7 @@ pub(super) fn render(report: &Report) -> String {
         .is_some_and(|change| !change.steps.is_empty());
     let mut blocks: Vec<String> = report
         .findings
+        .active
         .iter()
         .map(|finding| diagnostic(finding, report.change.is_none() || !has_steps))
         .collect();
@@ -36,20 +37,20 @@ pub(super) fn render(report: &Report) -> String {
     if report.change.is_none() && !report.coverage.is_empty() {
         blocks.push(table(&report.coverage));
     }
-    let suppressed = report.suppressed.iter().map(|s| {
+    let suppressed = report.findings.suppressed.iter().map(|s| {
         format!(
             "suppressed[{}]: {} ({})",
             s.finding.rule, s.finding.summary, s.reason
         )
     });
     let notes: Vec<String> = suppressed
-        .chain(report.skipped_note())
+        .chain(super::skipped_note(report))
         .map(|line| visible(&line))
         .collect();
     blocks.extend((!notes.is_empty()).then(|| notes.join("\n")));
     blocks.push(format!(
         "{BOLD}{}{BOLD:#}\n",
-        wrap(&report.verdict(), WIDTH, "")
+        wrap(&super::verdict(report), WIDTH, "")
     ));
     blocks.join("\n\n")
 }
@@ -63,7 +64,7 @@ fn diagnostic(finding: &Finding, with_fix: bool) -> String {
     let title = level
         .with_name(finding.severity.to_string())
         .primary_title(wrap(&finding.summary, WIDTH - 25, ""))
-        .id(&finding.rule);
+        .id(finding.rule.as_str());
     let mut group = Group::with_title(title);
     let place = place(finding).map(|place| place.replace('`', ""));
     if let Some(location) = &finding.location {
@@ -97,7 +98,7 @@ fn diagnostic(finding: &Finding, with_fix: bool) -> String {
     group = group.elements(finding.evidence.iter().map(|line| note("note", line)));
     group = group.elements(reach([finding]).map(|nodes| note("affects", &nodes)));
     group = group
-        .elements(crate::core::rules::find(&finding.rule).map(|rule| note("why", rule.breaks)));
+        .elements(crate::core::rules::of(finding).map(|rule| note("why", rule.explanation.breaks)));
     if !with_fix {
         return Renderer::styled().render(&[group]);
     }
@@ -114,14 +115,14 @@ fn commands(fix: &Fix) -> String {
     let style = AnsiColor::Green.on_default();
     fix.commands
         .iter()
-        .map(|command| format!("\n      {style}{}{style:#}", visible(command)))
+        .map(|command| format!("\n      {style}{}{style:#}", visible(command.as_str())))
         .collect()
 }
 
 fn table(coverage: &[Covered]) -> String {
-    let mut rows = vec![Covered::HEADINGS.map(str::to_uppercase)];
+    let mut rows = vec![super::HEADINGS.map(str::to_uppercase)];
     rows.extend(
-        Covered::rows(coverage)
+        super::rows(coverage)
             .iter()
             .map(|row| row.each_ref().map(|cell| visible(cell))),
     );

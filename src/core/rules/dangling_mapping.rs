@@ -1,130 +1,150 @@
+//! A row or an access entry for a role that does not exist.
+
 use std::collections::BTreeMap;
 
-use super::{Check, Input, Rule};
-use crate::core::aws_auth::{MASTERS_GROUP, NODES_GROUP, RowRef};
+use super::{Behaviour, Check, Explanation, Fault, Rule};
+use crate::core::aws_auth::{AwsAuth, MASTERS_GROUP, NODES_GROUP, RowRef};
+use crate::core::commands::Commands;
 use crate::core::coverage::{ClusterView, Identity};
-use crate::core::fix::cluster::edit_aws_auth;
-use crate::core::model::{Arn, EntryType, Finding, Fix, Severity, bare_name};
+use crate::core::finding::{Fix, RuleId, Severity};
+use crate::core::fix;
+use crate::core::model::{EntryType, RoleName, is_service_linked, without_path};
 use crate::core::text::code;
 
-pub const RULE: Rule = Rule {
-    id: "dangling-mapping",
-    severity: "low; high when a row grants `system:masters`",
-    detects: "A row or an access entry names a role of this account that does not exist.",
-    breaks: "aws-auth matches by name, so whoever creates a role of that name gets the row's rights.",
-    example: "An administrator's role is deleted and its row stays.",
-    repair: "Remove the row or the entry.",
-    blind_spots: "Roles of other accounts.",
-    reads: &[Input::AwsAuth, Input::Entries, Input::Role, Input::Groups],
-    settles: true,
+pub static RULE: Rule = Rule {
+    id: RuleId::new("dangling-mapping"),
+    explanation: Explanation {
+        severity: "low; high when a row grants `system:masters`",
+        detects: "A row or an access entry names a role of this account that does not exist.",
+        breaks: "aws-auth matches by name, so whoever creates a role of that name gets the row's \
+                 rights.",
+        example: "An administrator's role is deleted and its row stays.",
+        repair: "Remove the row or the entry.",
+        blind_spots: "Roles of other accounts.",
+    },
     check: Check::Cluster(check),
+    behaviour: Behaviour::USUAL,
 };
 
+/// What still names one deleted role.
 #[derive(Default)]
 struct Leftovers<'v> {
     rows: Vec<RowRef<'v>>,
+    /// The principal ARNs of access entries.
     entries: Vec<&'v str>,
 }
 
-fn check(cluster: &ClusterView) -> Vec<Finding> {
-    let dangles = |arn: &str| {
-        cluster.lacks(arn)
-            && cluster.sources_of(arn).is_empty()
-            && !arn.contains(":role/aws-service-role/")
-    };
-    let mut by_role = BTreeMap::<String, Leftovers>::new();
-    for found in cluster
-        .aws_auth
-        .iter()
-        .flat_map(|aws_auth| aws_auth.live_rows())
-        .filter(|found| dangles(&found.row.mapping.arn))
-    {
-        by_role
-            .entry(bare_name(&found.row.mapping.arn).to_ascii_lowercase())
-            .or_default()
-            .rows
-            .push(found);
-    }
-    for (arn, entry) in cluster
-        .eks()
-        .and_then(|eks| eks.entries.found())
-        .into_iter()
-        .flatten()
-    {
-        if entry.found().is_some() && dangles(arn) {
+fn check(cluster: &ClusterView) -> Vec<Fault> {
+    let mut by_role = BTreeMap::<RoleName, Leftovers>::new();
+    for found in cluster.aws_auth().into_iter().flat_map(AwsAuth::live_rows) {
+        let arn = &found.row.mapping.arn;
+        if dangles(cluster, arn) {
             by_role
-                .entry(bare_name(arn).to_ascii_lowercase())
+                .entry(RoleName::in_arn(arn))
+                .or_default()
+                .rows
+                .push(found);
+        }
+    }
+    for principal in cluster.entry_principals() {
+        if dangles(cluster, principal) {
+            by_role
+                .entry(RoleName::in_arn(principal))
                 .or_default()
                 .entries
-                .push(arn);
+                .push(principal);
         }
     }
     by_role
         .values()
-        .filter_map(|leftovers| finding(cluster, leftovers))
+        .filter_map(|leftovers| judge(cluster, leftovers))
         .collect()
 }
 
-fn finding(cluster: &ClusterView, Leftovers { rows, entries }: &Leftovers) -> Option<Finding> {
-    // A row with a path matches nobody, whatever role is created.
-    let winner = rows.iter().find_map(|found| {
+/// A deleted role that nodes still use is `missing-node-role`, and its mapping should stay.
+fn dangles(cluster: &ClusterView, arn: &str) -> bool {
+    cluster.lacks_role(arn) && cluster.sources_using_arn(arn).is_empty() && !is_service_linked(arn)
+}
+
+fn judge(cluster: &ClusterView, leftovers: &Leftovers) -> Option<Fault> {
+    // This is the row that a new role of the name would get. One with a path matches nobody.
+    let in_force = leftovers.rows.iter().find_map(|found| {
         cluster
-            .aws_auth
-            .as_ref()?
-            .winner(&Arn::role(&found.row.mapping.arn)?.without_path())
+            .aws_auth()?
+            .winner(&without_path(&found.row.mapping.arn))
     });
-    let is_node_entry = |arn: &&str| matches!(cluster.identity(arn), Identity::Entry(entry, _) if entry.kind != EntryType::Standard);
-    let is_for_nodes = winner.is_some_and(|found| found.row.mapping.has_group(NODES_GROUP))
-        || entries.iter().any(is_node_entry);
-    // A group that could not be read may use it, and then the role is missing and the mapping right.
+    let is_for_nodes = in_force.is_some_and(|found| found.row.mapping.has_group(NODES_GROUP))
+        || leftovers
+            .entries
+            .iter()
+            .any(|principal| has_node_entry(cluster, principal));
+    // A group that could not be read may use the role, and then the mapping is right.
     if is_for_nodes && !cluster.knows_every_group() {
         return None;
     }
-    let name = bare_name(
-        winner
-            .map(|found| found.row.mapping.arn.as_str())
-            .or(entries.first().copied())?,
-    );
-    let (severity, summary) = match winner
-        .is_some_and(|found| found.row.mapping.has_group(MASTERS_GROUP))
-    {
-        true => (
-            Severity::High,
-            format!(
-                "Role {} is gone and its row grants `{MASTERS_GROUP}`: whoever creates it owns the cluster.",
-                code(name)
-            ),
-        ),
-        false => (
-            Severity::Low,
-            format!("Role {} is mapped and does not exist.", code(name)),
-        ),
+    let role = match in_force {
+        Some(found) => RoleName::in_arn(&found.row.mapping.arn),
+        None => RoleName::in_arn(leftovers.entries.first()?),
     };
-    let mut fix = Fix::default();
+    let (severity, summary) =
+        if in_force.is_some_and(|found| found.row.mapping.has_group(MASTERS_GROUP)) {
+            let summary = format!(
+                "Role {} is gone and its row grants `{MASTERS_GROUP}`: whoever creates it owns \
+                 the cluster.",
+                code(&role)
+            );
+            (Severity::High, summary)
+        } else {
+            (
+                Severity::Low,
+                format!("Role {} is mapped and does not exist.", code(&role)),
+            )
+        };
+    let fault = Fault::on_role(
+        severity,
+        &role,
+        summary,
+        evidence(leftovers),
+        mend(cluster, leftovers),
+    );
+    Some(fault.at(in_force.map(|found| found.locate("no such role"))))
+}
+
+fn has_node_entry(cluster: &ClusterView, principal: &str) -> bool {
+    matches!(cluster.identity(principal), Identity::Entry { entry, .. } if entry.kind != EntryType::Standard)
+}
+
+fn evidence(leftovers: &Leftovers) -> Vec<String> {
+    let mut lines = Vec::new();
+    for found in &leftovers.rows {
+        lines.push(format!(
+            "{} names {}",
+            found.line(),
+            code(&found.row.mapping.arn)
+        ));
+    }
+    for principal in &leftovers.entries {
+        lines.push(format!("an access entry names {}", code(principal)));
+    }
+    lines
+}
+
+fn mend(cluster: &ClusterView, Leftovers { rows, entries }: &Leftovers) -> Fix {
+    let mut parts = Vec::new();
     if !entries.is_empty() {
-        fix = Fix::new(
-            "Delete the access entry.",
-            entries.iter().map(|arn| cluster.delete_entry(arn)),
-        );
+        let commands = Commands::new(cluster.account());
+        let deletions = entries
+            .iter()
+            .map(|principal| commands.delete_entry(cluster.id(), principal));
+        parts.push(Fix::new("Delete the access entry.", deletions));
     }
     if !rows.is_empty() {
-        fix = fix.then(edit_aws_auth(Some(cluster), "Remove the row.", |cluster| {
-            cluster.aws_auth.as_ref()?.replace_rows(rows, None)
-        }));
+        parts.push(fix::aws_auth::replace_rows(
+            Some(cluster),
+            "Remove the row.",
+            rows,
+            None,
+        ));
     }
-    Some(
-        Finding::on_role(severity, name, summary)
-            .evidence(
-                rows.iter().map(|found| {
-                    format!("{} names {}", found.line(), code(&found.row.mapping.arn))
-                }),
-            )
-            .evidence(
-                entries
-                    .iter()
-                    .map(|arn| format!("an access entry names {}", code(arn))),
-            )
-            .at(winner.map(|found| found.locate("no such role")))
-            .fix(fix),
-    )
+    Fix::in_order(parts)
 }

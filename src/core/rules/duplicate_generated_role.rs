@@ -1,59 +1,60 @@
-use super::{Check, Input, Rule, wording};
-use crate::core::config::Config;
-use crate::core::coverage::{Coverage, Source};
-use crate::core::model::{Finding, Fix, Role, Severity, cluster_api_twin};
+//! Two roles that Cluster API made for one node group.
+
+use std::collections::BTreeSet;
+
+use super::{Behaviour, Check, Explanation, Fault, Rule, wording};
+use crate::core::coverage::{Coverage, NodeSource};
+use crate::core::finding::{Fix, RuleId, Severity};
+use crate::core::model::{RoleName, cluster_api_twin};
 use crate::core::text::code;
 
-pub const RULE: Rule = Rule {
-    id: "duplicate-generated-role",
-    severity: "low",
-    detects: "Both of Cluster API's names for one node group's role exist: the controller lost the name and made a second role.",
-    breaks: "The controller manages one role while the nodes may run under the other.",
-    example: "`-nodegroup-iam-service-role_prod-pool0` beside `prod-pool0_nodegroup-iam-service-role`.",
-    repair: "Set the pool's `roleName` to the role in use, and delete the other.",
-    blind_spots: "Names so long that the controller replaced them with a hash.",
-    reads: &[Input::Role],
-    settles: false,
+pub static RULE: Rule = Rule {
+    id: RuleId::new("duplicate-generated-role"),
+    explanation: Explanation {
+        severity: "low",
+        detects: "Both of Cluster API's names for one node group's role exist: the controller \
+                  lost the name and made a second role.",
+        breaks: "The controller manages one role while the nodes may run under the other.",
+        example: "`-nodegroup-iam-service-role_prod-pool0` beside \
+                  `prod-pool0_nodegroup-iam-service-role`.",
+        repair: "Set the pool's `roleName` to the role in use, and delete the other.",
+        blind_spots: "Names so long that the controller replaced them with a hash.",
+    },
     check: Check::Account(check),
+    behaviour: Behaviour {
+        is_announced_at_once: true,
+        ..Behaviour::USUAL
+    },
 };
 
-fn check(coverage: &Coverage, _: &Config) -> Vec<Finding> {
-    let iam = &coverage.account.iam;
-    let named: std::collections::BTreeSet<&str> = coverage
-        .named_roles()
-        .map(|role| role.name.as_str())
-        .collect();
-    // The old template turned dots into underscores, so only the new name leads to its twin for certain.
-    let roles = iam
-        .roles
-        .values()
-        .filter_map(|read| read.found())
-        .filter(|role| !role.name.starts_with('-'));
-    let twins = roles.filter_map(|new| Some((iam.found_role(&cluster_api_twin(&new.name)?)?, new)));
-    let in_scope = twins.filter(|(old, new)| {
-        named.contains(old.name.as_str()) || named.contains(new.name.as_str())
-    });
-    in_scope
-        .map(|(old, new)| finding(coverage, old, new))
-        .collect()
+fn check(coverage: &Coverage) -> Vec<Fault> {
+    let iam = coverage.iam();
+    let in_scope: BTreeSet<&RoleName> = coverage.named_roles().map(|role| &role.name).collect();
+    let mut faults = Vec::new();
+    // The old template, whose names start with a hyphen, turned dots into underscores. So only the
+    // new name leads to its twin for certain.
+    for new in iam.found_roles().filter(|role| !role.name.starts_with('-')) {
+        let Some(old) = cluster_api_twin(&new.name).and_then(|twin| iam.found_role(&twin)) else {
+            continue;
+        };
+        if in_scope.contains(&old.name) || in_scope.contains(&new.name) {
+            faults.push(describe(coverage, &old.name, &new.name));
+        }
+    }
+    faults
 }
 
-fn finding(coverage: &Coverage, old: &Role, new: &Role) -> Finding {
-    let in_use = |role: &&Role| {
-        coverage.users_of(&role.name).next().is_some()
-            || coverage
-                .account
-                .known_node_roles
-                .contains(&role.name.to_ascii_lowercase())
-    };
-    let (used, unused): (Vec<&Role>, Vec<&Role>) = [old, new].into_iter().partition(in_use);
+fn describe(coverage: &Coverage, old: &RoleName, new: &RoleName) -> Fault {
+    let (used, unused): (Vec<&RoleName>, Vec<&RoleName>) = [old, new]
+        .into_iter()
+        .partition(|role| is_in_use(coverage, role));
     let (state, advice) = match (used.as_slice(), unused.as_slice()) {
         ([used], [unused]) => (
-            format!("{} is in use", code(&used.name)),
+            format!("{} is in use", code(used)),
             format!(
                 "Set the pool's `roleName` to {}, then delete {}.",
-                code(&used.name),
-                code(&unused.name)
+                code(used),
+                code(unused)
             ),
         ),
         ([], _) => (
@@ -65,24 +66,22 @@ fn finding(coverage: &Coverage, old: &Role, new: &Role) -> Finding {
             "Move the nodes to one of them, then delete the other.".to_owned(),
         ),
     };
-    let sources: Vec<&Source> = used
-        .iter()
-        .flat_map(|role| coverage.users_of(&role.name))
-        .map(|(_, source)| source)
-        .collect();
     let summary = format!(
         "Cluster API made two roles for one node group, {} and {}; {state}.",
-        code(&old.name),
-        code(&new.name)
+        code(old),
+        code(new)
     );
-    Finding::on_role(Severity::Low, &old.name, summary)
-        .listing(&sources)
-        .evidence([
-            "one name follows the controller's old template, and the other its new one".to_owned(),
-        ])
-        .evidence(
-            used.iter()
-                .flat_map(|role| wording::uses(coverage, &role.name)),
-        )
-        .fix(Fix::by_hand(advice))
+    let mut evidence = vec![
+        "one name follows the controller's old template, and the other its new one".to_owned(),
+    ];
+    let mut sources = Vec::<&NodeSource>::new();
+    for role in used {
+        evidence.extend(wording::uses(coverage, role));
+        sources.extend(coverage.sources_using(role));
+    }
+    Fault::on_role(Severity::Low, old, summary, evidence, Fix::by_hand(advice)).listing(&sources)
+}
+
+fn is_in_use(coverage: &Coverage, role: &RoleName) -> bool {
+    coverage.runs_nodes(role) || !coverage.sources_using(role).is_empty()
 }

@@ -1,27 +1,33 @@
+//! A row of aws-auth whose ARN can never match a caller.
+
 use std::collections::BTreeMap;
 
-use super::{Check, Input, Rule};
+use super::{Behaviour, Check, Explanation, Fault, Rule};
 use crate::core::aws_auth::{AwsAuth, MAP_ROLES, Mapping, RowRef};
 use crate::core::coverage::ClusterView;
-use crate::core::fix::cluster::edit_aws_auth;
-use crate::core::model::{Arn, Finding, Read, Severity};
-use crate::core::text::{code, shorten};
+use crate::core::finding::{Fix, RuleId, Severity, Subject};
+use crate::core::fix;
+use crate::core::model::{Arn, ProfileName, role_arn};
+use crate::core::text::code;
 
-pub const RULE: Rule = Rule {
-    id: "invalid-role-arn",
-    severity: "medium",
-    detects: "A `mapRoles` row can never match: its ARN is an instance profile's, an STS session's or a Fargate profile's, \
-        holds a wildcard, a placeholder or white space, or has a path and no twin row without it.",
-    breaks: "The role that the row was meant for is not mapped by it.",
-    example: "`rolearn: arn:aws:iam::111122223333:instance-profile/workers`",
-    repair: "Write the role's own ARN without its path, or remove the row.",
-    blind_spots: "A well-formed ARN of the wrong role. An IAM user's ARN is let pass, because the authenticator matches it.",
-    reads: &[Input::AwsAuth],
-    settles: true,
+pub static RULE: Rule = Rule {
+    id: RuleId::new("invalid-role-arn"),
+    explanation: Explanation {
+        severity: "medium",
+        detects: "A `mapRoles` row can never match: its ARN is an instance profile's, an STS \
+                  session's or a Fargate profile's, holds a wildcard, a placeholder or white \
+                  space, or has a path and no twin row without it.",
+        breaks: "The role that the row was meant for is not mapped by it.",
+        example: "`rolearn: arn:aws:iam::111122223333:instance-profile/workers`",
+        repair: "Write the role's own ARN without its path, or remove the row.",
+        blind_spots: "A well-formed ARN of the wrong role. An IAM user's ARN is let pass, because \
+                      the authenticator matches it.",
+    },
     check: Check::AwsAuth(check),
+    behaviour: Behaviour::USUAL,
 };
 
-fn check(aws_auth: &AwsAuth, cluster: Option<&ClusterView>) -> Vec<Finding> {
+fn check(aws_auth: &AwsAuth, cluster: Option<&ClusterView>) -> Vec<Fault> {
     let mut by_arn = BTreeMap::<&str, Vec<RowRef>>::new();
     for found in aws_auth.rows(MAP_ROLES).filter(|found| found.row.live) {
         by_arn
@@ -29,58 +35,64 @@ fn check(aws_auth: &AwsAuth, cluster: Option<&ClusterView>) -> Vec<Finding> {
             .or_default()
             .push(found);
     }
-    let finding = |(text, rows): (&str, Vec<RowRef>)| {
-        let why = flaw(aws_auth, text)
-            .filter(|_| !cluster.is_some_and(|cluster| cluster.is_missing_node_role(text)))?;
-        let last = rows.last()?;
-        let meant = meant(text, cluster)
-            .filter(|arn| aws_auth.winner(arn).is_none() && !cluster.is_some_and(|c| c.lacks(arn)));
-        let advice = meant.as_ref().map_or(
-            "Remove the row, or write in it the ARN of the role that was meant.".to_owned(),
-            |arn| {
-                format!(
-                    "Change the row's ARN to {}, which gives that role the row's groups.",
-                    code(arn)
-                )
-            },
-        );
-        let mended = meant.map(|arn| Mapping {
-            arn,
-            ..last.row.mapping.clone()
-        });
-        let summary = format!(
-            "The aws-auth row for {} can never match: it {why}.",
-            code(text)
-        );
-        Some(
-            Finding::new(Severity::Medium, &shorten(text, 2048), summary)
-                .evidence(rows.iter().map(|found| {
-                    format!(
-                        "{} must equal the role's ARN, without its path",
-                        found.line()
-                    )
-                }))
-                .at(Some(last.locate(why)))
-                .fix(edit_aws_auth(cluster, &advice, |_| {
-                    aws_auth.replace_rows(&rows, mended.as_ref())
-                })),
-        )
-    };
-    by_arn.into_iter().filter_map(finding).collect()
+    by_arn
+        .values()
+        .filter_map(|rows| judge(aws_auth, cluster, rows))
+        .collect()
 }
 
-fn flaw(aws_auth: &AwsAuth, text: &str) -> Option<&'static str> {
-    if let Some(arn) = Arn::role(text) {
-        return (arn.has_path() && aws_auth.winner(&arn.without_path()).is_none())
-            .then_some("includes the role's path");
+/// `rows` all have the same ARN.
+fn judge(aws_auth: &AwsAuth, cluster: Option<&ClusterView>, rows: &[RowRef]) -> Option<Fault> {
+    let last = rows.last()?;
+    let written = &last.row.mapping.arn;
+    let flaw = flaw(aws_auth, written)?;
+    if cluster.is_some_and(|cluster| cluster.is_missing_node_role(written)) {
+        return None;
     }
-    Some(match Arn::parse(text) {
-        Some(arn) if arn.is_iam("user") || arn.service == "iam" && arn.resource == "root" => {
-            return None;
+    let summary = format!(
+        "The aws-auth row for {} can never match: it {flaw}.",
+        code(written)
+    );
+    let evidence = rows
+        .iter()
+        .map(|found| {
+            format!(
+                "{} must equal the role's ARN, without its path",
+                found.line()
+            )
+        })
+        .collect();
+    let fix = mend(aws_auth, cluster, rows, &last.row.mapping);
+
+    let fault = Fault::new(
+        Severity::Medium,
+        Subject::written_arn(written),
+        summary,
+        evidence,
+        fix,
+    );
+    Some(fault.at(last.locate(flaw)))
+}
+
+/// Why the text can never match, to follow "it". `None` if it can.
+fn flaw(aws_auth: &AwsAuth, written: &str) -> Option<&'static str> {
+    if let Some(arn) = Arn::role(written) {
+        // A role is often listed twice, with and without its path, and then no harm is done.
+        if arn.has_path() && aws_auth.winner(&arn.without_path()).is_none() {
+            return Some("includes the role's path");
         }
-        _ if text.contains(['$', '<', '{', '%']) => "holds a placeholder that was never filled in",
-        _ if text.contains(char::is_whitespace) => "holds white space",
-        _ if text.contains(['*', '?']) => "holds a wildcard",
+        return None;
+    }
+    let arn = Arn::parse(written);
+    if arn.is_some_and(is_user_or_root) {
+        return None;
+    }
+    Some(match arn {
+        _ if written.contains(['$', '<', '{', '%']) => {
+            "holds a placeholder that was never filled in"
+        }
+        _ if written.contains(char::is_whitespace) => "holds white space",
+        _ if written.contains(['*', '?']) => "holds a wildcard",
         Some(arn) if arn.resource.starts_with("instance-profile/") => {
             "names an instance profile, not a role"
         }
@@ -92,21 +104,44 @@ fn flaw(aws_auth: &AwsAuth, text: &str) -> Option<&'static str> {
     })
 }
 
-/// The pathless ARN of the role that the text plainly points at.
-fn meant(text: &str, cluster: Option<&ClusterView>) -> Option<String> {
-    let arn = Arn::parse(text.trim())?;
-    let role = match arn.resource.split('/').collect::<Vec<_>>().as_slice() {
+/// The authenticator matches these under `mapRoles` too.
+fn is_user_or_root(arn: Arn) -> bool {
+    arn.is_iam("user") || (arn.service == "iam" && arn.resource == "root")
+}
+
+/// Corrects the ARN if it is plain which role was meant and that role needs the row. Otherwise it
+/// removes the rows.
+fn mend(aws_auth: &AwsAuth, cluster: Option<&ClusterView>, rows: &[RowRef], last: &Mapping) -> Fix {
+    if let Some(arn) = intended_arn(&last.arn, cluster)
+        && aws_auth.winner(&arn).is_none()
+        && !cluster.is_some_and(|cluster| cluster.lacks_role(&arn))
+    {
+        let advice = format!(
+            "Change the row's ARN to {}, which gives that role the row's groups.",
+            code(&arn)
+        );
+        let mended = Mapping {
+            arn,
+            ..last.clone()
+        };
+        return fix::aws_auth::replace_rows(cluster, &advice, rows, Some(&mended));
+    }
+    let advice = "Remove the row, or write in it the ARN of the role that was meant.";
+    fix::aws_auth::replace_rows(cluster, advice, rows, None)
+}
+
+/// The ARN, without a path, of the role that the text plainly points at.
+fn intended_arn(written: &str, cluster: Option<&ClusterView>) -> Option<String> {
+    let arn = Arn::parse(written.trim())?;
+    let parts: Vec<&str> = arn.resource.split('/').collect();
+    let role = match parts.as_slice() {
         ["instance-profile", ..] => cluster?
-            .account
-            .iam
-            .profile(arn.name())
-            .and_then(Read::found)?
+            .iam()
+            .found_profile(&ProfileName::new(arn.name()))?
             .role_arn
             .clone()?,
-        ["assumed-role", name, ..] => {
-            crate::core::model::role_arn(arn.partition, arn.account, name)
-        }
-        _ => text.trim().to_owned(),
+        ["assumed-role", name, ..] => role_arn(arn.partition, arn.account, name),
+        _ => written.trim().to_owned(),
     };
     Arn::role(&role).map(|arn| arn.without_path())
 }

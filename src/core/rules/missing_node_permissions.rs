@@ -1,138 +1,190 @@
+//! A node role whose policies do not allow what nodes must do.
+
 use std::collections::BTreeSet;
 
-use super::{Check, Input, Rule, wording};
-use crate::core::coverage::{ClusterView, NodeRole, Source};
-use crate::core::fix::role;
-use crate::core::model::{Finding, Fix, Iam, PolicyDocument, Read, Severity, bare_name};
+use super::{Behaviour, Check, Explanation, Fault, Rule, wording};
+use crate::core::commands::Commands;
+use crate::core::coverage::{ClusterView, NodeRole, NodeSource};
+use crate::core::finding::{Fix, RuleId, Severity};
+use crate::core::fix;
+use crate::core::model::{Iam, PolicyDocument, Role, bare_name};
 use crate::core::text::{code, codes};
 
-pub const RULE: Rule = Rule {
-    id: "missing-node-permissions",
-    severity: "high",
-    detects: "A node role's policies, within its permissions boundary, do not allow the three image pull actions, or \
-        `ec2:DescribeInstances` for EC2 nodes outside Auto Mode. It judges actions, never policy names.",
-    breaks: "Nodes cannot pull the system images, or cannot look themselves up, and new ones do not become Ready.",
-    example: "Replacing Terraform's policy attachments detaches every policy from the node role.",
-    repair: "Attach `AmazonEKSWorkerNodePolicy` and `AmazonEC2ContainerRegistryPullOnly`, or policies that allow as much.",
-    blind_spots: "Service control policies, endpoint and repository policies, and the CNI's rights. A condition gets the \
-        benefit of the doubt.",
-    reads: &[Input::Role],
-    settles: true,
+pub static RULE: Rule = Rule {
+    id: RuleId::new("missing-node-permissions"),
+    explanation: Explanation {
+        severity: "high",
+        detects: "A node role's policies, within its permissions boundary, do not allow the three \
+                  image pull actions, or `ec2:DescribeInstances` for EC2 nodes outside Auto Mode. \
+                  It judges actions, never policy names.",
+        breaks: "Nodes cannot pull the system images, or cannot look themselves up, and new ones \
+                 do not become Ready.",
+        example: "Replacing Terraform's policy attachments detaches every policy from the node \
+                  role.",
+        repair: "Attach `AmazonEKSWorkerNodePolicy` and `AmazonEC2ContainerRegistryPullOnly`, or \
+                 policies that allow as much.",
+        blind_spots: "Service control policies, endpoint and repository policies, and the CNI's \
+                      rights. A condition gets the benefit of the doubt.",
+    },
     check: Check::Cluster(check),
+    behaviour: Behaviour::USUAL,
 };
 
-fn check(cluster: &ClusterView) -> Vec<Finding> {
-    let roles = cluster
-        .eks()
-        .map(|_| cluster.node_roles())
-        .unwrap_or_default();
-    roles
+#[derive(Clone, Copy)]
+struct NamedPolicy<'a> {
+    name: &'a str,
+    document: &'a PolicyDocument,
+}
+
+impl<'a> NamedPolicy<'a> {
+    /// `None` if it could not be read.
+    fn managed(iam: &'a Iam, arn: &'a str) -> Option<Self> {
+        Some(Self {
+            name: bare_name(arn),
+            document: iam.policies.get(arn)?.found()?,
+        })
+    }
+
+    fn may_allow(self, action: &str) -> bool {
+        self.document
+            .ruling_on(action)
+            .is_none_or(|ruling| ruling.may_allow)
+    }
+
+    fn denies(self, action: &str) -> bool {
+        self.document
+            .ruling_on(action)
+            .is_some_and(|ruling| ruling.denies)
+    }
+}
+
+/// Every policy that decides what a role may do.
+struct Permissions<'a> {
+    policies: Vec<NamedPolicy<'a>>,
+    boundary: Option<NamedPolicy<'a>>,
+}
+
+impl<'a> Permissions<'a> {
+    /// `None` if any of them could not be read.
+    fn of(iam: &'a Iam, role: &'a Role) -> Option<Self> {
+        let grants = role.grants.as_ref()?.found()?;
+        let mut policies = Vec::new();
+        for arn in &grants.attached {
+            policies.push(NamedPolicy::managed(iam, arn)?);
+        }
+        for (name, document) in &grants.inline {
+            policies.push(NamedPolicy { name, document });
+        }
+        let boundary = match &role.boundary {
+            Some(arn) => Some(NamedPolicy::managed(iam, arn)?),
+            None => None,
+        };
+        Some(Self { policies, boundary })
+    }
+
+    fn grant(&self, action: &str) -> bool {
+        self.policies.iter().any(|policy| policy.may_allow(action))
+    }
+
+    /// What would refuse the action even if a policy granted it, in words.
+    fn barrier_to(&self, action: &str) -> Option<String> {
+        if let Some(policy) = self
+            .policies
+            .iter()
+            .chain(&self.boundary)
+            .find(|policy| policy.denies(action))
+        {
+            return Some(format!("policy {} denies `{action}`", code(policy.name)));
+        }
+        let boundary = self
+            .boundary
+            .filter(|boundary| !boundary.may_allow(action))?;
+        Some(format!(
+            "the permissions boundary {} leaves out `{action}`",
+            code(boundary.name)
+        ))
+    }
+}
+
+fn check(cluster: &ClusterView) -> Vec<Fault> {
+    if !cluster.is_eks() {
+        return Vec::new();
+    }
+    cluster
+        .node_roles()
         .iter()
         .filter_map(|role| judge(cluster, role))
         .collect()
 }
 
-/// The policy with its name, or `None` if it is unknown.
-fn managed<'a>(iam: &'a Iam, arn: &'a str) -> Option<(&'a str, &'a PolicyDocument)> {
-    Some((bare_name(arn), iam.policies.get(arn).and_then(Read::found)?))
-}
-
-fn judge(cluster: &ClusterView, node_role: &NodeRole) -> Option<Finding> {
-    let (iam, details) = (&cluster.account.iam, node_role.details?);
-    let grants = details.grants.as_ref()?.found()?;
-    let mut policies = grants
-        .attached
-        .iter()
-        .map(|arn| managed(iam, arn))
-        .collect::<Option<Vec<_>>>()?;
-    policies.extend(
-        grants
-            .inline
-            .iter()
-            .map(|(name, policy)| (name.as_str(), policy)),
-    );
-    let boundary = match &details.boundary {
-        Some(arn) => Some(managed(iam, arn)?),
-        None => None,
-    };
-    let ungranted = |action: &str| {
-        !policies.iter().any(|(_, policy)| {
-            policy
-                .ruling_on(action)
-                .is_none_or(|ruling| ruling.may_allow)
-        })
-    };
-    let barrier = |action: &str| {
-        let denier = policies
-            .iter()
-            .chain(&boundary)
-            .find(|(_, policy)| policy.ruling_on(action).is_some_and(|ruling| ruling.denies));
-        let outside = boundary.filter(|(_, policy)| {
-            !policy
-                .ruling_on(action)
-                .is_none_or(|ruling| ruling.may_allow)
-        });
-        let outside = outside.map(|(name, _)| {
-            format!(
-                "the permissions boundary {} leaves out `{action}`",
-                code(name)
-            )
-        });
-        denier
-            .map(|(name, _)| format!("policy {} denies `{action}`", code(name)))
-            .or(outside)
-    };
-    let lacking = |source: &Source| -> Vec<&str> {
-        let needed = role::needed_actions(source)
-            .into_iter()
-            .filter(|_| source.is_surely_nodes());
-        needed
-            .filter(|action| ungranted(action) || barrier(action).is_some())
-            .collect()
-    };
-    let sources: Vec<&Source> = node_role
+fn judge(cluster: &ClusterView, role: &NodeRole) -> Option<Fault> {
+    let permissions = Permissions::of(cluster.iam(), role.definition()?)?;
+    // A lone instance may be a bastion, which needs none of this.
+    let mut sources: Vec<&NodeSource> = role
         .sources
         .iter()
         .copied()
-        .filter(|source| !lacking(source).is_empty())
+        .filter(|source| source.is_surely_nodes())
         .collect();
-    let actions: BTreeSet<&str> = sources.iter().flat_map(|source| lacking(source)).collect();
-    let barriers: Vec<String> = actions
+    let mut refused: BTreeSet<&str> = sources
         .iter()
-        .filter_map(|action| barrier(action))
+        .flat_map(|source| fix::role::needed_actions(source))
         .collect();
-    let to_grant: BTreeSet<&str> = actions
+    refused.retain(|action| !permissions.grant(action) || permissions.barrier_to(action).is_some());
+    if refused.is_empty() {
+        return None;
+    }
+    sources.retain(|source| {
+        fix::role::needed_actions(source)
+            .iter()
+            .any(|action| refused.contains(action))
+    });
+
+    let summary = format!(
+        "Role {} may not call {}, so new nodes of {} will not work.",
+        code(&role.name),
+        codes(&refused),
+        wording::sources(&sources)
+    );
+    let mut evidence: Vec<String> = refused
+        .iter()
+        .filter_map(|action| permissions.barrier_to(action))
+        .collect();
+    evidence.push(format!(
+        "its policies: {}",
+        codes(permissions.policies.iter().map(|policy| policy.name))
+    ));
+    let fix = mend(cluster, role, &permissions, &refused);
+    Some(Fault::on_role(Severity::High, &role.name, summary, evidence, fix).affecting(&sources))
+}
+
+fn mend(
+    cluster: &ClusterView,
+    role: &NodeRole,
+    permissions: &Permissions,
+    refused: &BTreeSet<&str>,
+) -> Fix {
+    let mut parts = Vec::new();
+    let ungranted: BTreeSet<&str> = refused
         .iter()
         .copied()
-        .filter(|action| ungranted(action))
+        .filter(|action| !permissions.grant(action))
         .collect();
-
-    let mut fix = Fix::default();
-    if !to_grant.is_empty() {
-        fix = Fix::new(
+    if !ungranted.is_empty() {
+        let attach =
+            fix::role::allow_actions(Commands::new(cluster.account()), &role.name, &ungranted);
+        parts.push(Fix::new(
             "Attach the managed policies that allow them.",
-            role::attach_for(&cluster.account.partition, node_role.name, &to_grant),
-        );
+            attach,
+        ));
     }
-    if !barriers.is_empty() {
-        fix = fix.then(Fix::by_hand(
+    if refused
+        .iter()
+        .any(|action| permissions.barrier_to(action).is_some())
+    {
+        parts.push(Fix::by_hand(
             "Change the policy that the evidence names: no attached policy can override it.",
         ));
     }
-    let summary = format!(
-        "Role {} may not call {}, so new nodes of {} will not work.",
-        code(node_role.name),
-        codes(&actions),
-        wording::sources(&sources)
-    );
-    (!sources.is_empty()).then(|| {
-        Finding::on_role(Severity::High, node_role.name, summary)
-            .affecting(&sources)
-            .evidence(barriers)
-            .evidence([format!(
-                "its policies: {}",
-                codes(policies.iter().map(|(name, _)| name))
-            )])
-            .fix(fix)
-    })
+    Fix::in_order(parts)
 }

@@ -1,211 +1,310 @@
+//! Nodes whose role or instance profile is gone.
+
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Check, Input, Rule, wording};
+use super::{Behaviour, Check, Explanation, Fault, Rule, wording};
+use crate::core::commands::Commands;
 use crate::core::coverage::{
-    Binding, ClusterView, Identity, Need, NodeRole, Source, count_instances,
+    Binding, ClusterView, Identity, NodeKind, NodeRole, NodeSource, count_instances,
 };
-use crate::core::fix::role;
-use crate::core::model::{EntryType, Finding, Fix, Service, Severity, is_iam_name};
+use crate::core::finding::{Affected, Finding, Fix, RuleId, Severity, Subject};
+use crate::core::fix;
+use crate::core::model::{EntryType, ProfileName, RoleName, Service, is_iam_name, role_arn};
 use crate::core::text::{code, list};
 
-pub const RULE: Rule = Rule {
-    id: "missing-node-role",
-    severity: "critical",
-    detects: "A node source's role or instance profile does not exist, its profile holds no role, or it has no profile.",
-    breaks: "No node can start. Running nodes look healthy until their credentials lapse, which can take hours.",
-    example: "Deleting an old node group's stack takes the role that the new group also uses.",
-    repair: "Create the role again under its old name, put it in the instance profile, and create its access entry again.",
-    blind_spots: "What else the deleted role could do: the fix restores only what nodes need to join and pull images.",
-    reads: &[Input::Role, Input::Instances],
-    settles: true,
+pub static RULE: Rule = Rule {
+    id: RuleId::new("missing-node-role"),
+    explanation: Explanation {
+        severity: "critical",
+        detects: "A node source's role or instance profile does not exist, its profile holds no \
+                  role, or it has no profile.",
+        breaks: "No node can start. Running nodes look healthy until their credentials lapse, \
+                 which can take hours.",
+        example: "Deleting an old node group's stack takes the role that the new group also uses.",
+        repair: "Create the role again under its old name, put it in the instance profile, and \
+                 create its access entry again.",
+        blind_spots: "What else the deleted role could do: the fix restores only what nodes need \
+                      to join and pull images.",
+    },
     check: Check::Cluster(check),
+    behaviour: Behaviour {
+        outlives_eks: true,
+        keeps_nodes_out: true,
+        loses_the_role: true,
+        // A role that does not exist gets this finding and no other.
+        supersedes: Finding::shares_nodes_with,
+        ..Behaviour::USUAL
+    },
 };
 
-const EFFECT: &str = "cannot start nodes, and running ones drop out when their credentials lapse";
+/// What is wrong on the way from an instance to its role.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum ProfileFlaw<'a> {
+    Absent(&'a ProfileName),
+    Empty(&'a ProfileName),
+    NotNamed,
+}
 
-fn check(cluster: &ClusterView) -> Vec<Finding> {
-    let roles = cluster.all_node_roles();
-    let mut findings: Vec<Finding> = roles
-        .iter()
-        .filter(|role| cluster.lacks(role.arn))
-        .map(|role| no_role(cluster, role))
-        .collect();
-    // The subject is the source's role where it has one, so the finding stays the same if that role goes too.
-    let mut by_subject = BTreeMap::<&str, (Vec<Binding>, Vec<&Source>)>::new();
-    for source in cluster
-        .sources
-        .iter()
-        .filter(|source| !matches!(source.binding, Binding::Role(arn) if cluster.lacks(arn)))
-    {
-        for binding in bindings(source) {
-            let subject = match binding {
-                Binding::AbsentProfile(profile) | Binding::EmptyProfile(profile) => profile,
-                // Other distributions can run nodes with no instance profile.
-                Binding::NoProfile if cluster.eks().is_some() => source.name,
-                _ => continue,
-            };
-            let (faults, sources) = by_subject
-                .entry(source.binding.role().unwrap_or(subject))
-                .or_default();
-            faults.extend((!faults.contains(&binding)).then_some(binding));
-            sources.push(source);
+impl<'a> ProfileFlaw<'a> {
+    fn of(binding: Binding<'a>) -> Option<Self> {
+        match binding {
+            Binding::AbsentProfile(profile) => Some(Self::Absent(profile)),
+            Binding::EmptyProfile(profile) => Some(Self::Empty(profile)),
+            Binding::NoProfile => Some(Self::NotNamed),
+            Binding::Role(_) | Binding::Unknown(_) => None,
         }
     }
-    findings.extend(
-        by_subject
+
+    /// Those of what the source launches with, and of what its instances run under.
+    fn of_source(source: &NodeSource<'a>) -> Vec<Self> {
+        let of_instances = source.instance_sets().iter().map(|set| set.binding);
+        [source.binding]
+            .into_iter()
+            .chain(of_instances)
+            .filter_map(Self::of)
+            .collect()
+    }
+
+    fn profile(self) -> Option<&'a ProfileName> {
+        match self {
+            Self::Absent(profile) | Self::Empty(profile) => Some(profile),
+            Self::NotNamed => None,
+        }
+    }
+
+    fn describe(self) -> String {
+        match self {
+            Self::Absent(profile) => format!("instance profile {} does not exist", code(profile)),
+            Self::Empty(profile) => format!("instance profile {} holds no role", code(profile)),
+            Self::NotNamed => "nodes have no instance profile".to_owned(),
+        }
+    }
+}
+
+/// The sources that cannot reach a role for one subject, and why.
+#[derive(Default)]
+struct CutOff<'v, 'a> {
+    flaws: Vec<ProfileFlaw<'a>>,
+    sources: Vec<&'v NodeSource<'a>>,
+}
+
+impl CutOff<'_, '_> {
+    fn includes(&self, binding: Binding) -> bool {
+        ProfileFlaw::of(binding).is_some_and(|flaw| self.flaws.contains(&flaw))
+    }
+
+    /// A group that launches with a sound profile loses only the instances that have another.
+    fn nodes_lost(&self, affected: &Affected) -> Option<u32> {
+        let sound = self
+            .sources
             .iter()
-            .map(|(subject, (faults, sources))| no_profile(cluster, subject, faults, sources)),
-    );
-    findings
+            .find(|source| source.name == affected.name && !self.includes(source.binding));
+        match sound {
+            Some(source) => count_instances(
+                source
+                    .instance_sets()
+                    .iter()
+                    .filter(|set| self.includes(set.binding)),
+            ),
+            None => affected.nodes,
+        }
+    }
 }
 
-/// What the source launches with, and what its instances run under.
-fn bindings<'a>(source: &Source<'a>) -> Vec<Binding<'a>> {
-    std::iter::once(source.binding)
-        .chain(source.members.iter().map(|member| member.binding))
-        .collect()
+fn check(cluster: &ClusterView) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    for role in cluster.all_node_roles() {
+        if cluster.lacks_role(role.arn) {
+            faults.push(role_is_gone(cluster, &role));
+        }
+    }
+    for (subject, cut_off) in find_cut_off_sources(cluster) {
+        faults.push(cluster.only_to_describe(|| profile_is_broken(cluster, subject, &cut_off)));
+    }
+    faults
 }
 
-fn no_role(cluster: &ClusterView, missing: &NodeRole) -> Finding {
+fn role_is_gone(cluster: &ClusterView, role: &NodeRole) -> Fault {
     let summary = format!(
-        "Role {} does not exist, so {} {EFFECT}.",
-        code(missing.name),
-        wording::sources(&missing.sources)
+        "Role {} does not exist, so {} cannot start nodes, and running ones drop out when their \
+         credentials lapse.",
+        code(&role.name),
+        wording::sources(&role.sources)
     );
-    let path = missing
+    let evidence = vec![format!("IAM has no role {}", code(role.arn))];
+    let fix = cluster.only_to_describe(|| recreate_role(cluster, role));
+    Fault::on_role(Severity::Critical, &role.name, summary, evidence, fix).affecting(&role.sources)
+}
+
+fn recreate_role(cluster: &ClusterView, role: &NodeRole) -> Fix {
+    let commands = Commands::new(cluster.account());
+    let path = role
         .arn
         .split_once(":role")
-        .and_then(|(_, rest)| rest.strip_suffix(missing.name))
-        .unwrap_or("/");
-    let mut commands = role::create(
-        &cluster.account.partition,
-        missing.name,
-        path,
-        &missing.sources,
-    );
-    let all = missing.sources.iter().flat_map(|source| bindings(source));
-    let profiles = all.filter_map(|binding| match binding {
-        Binding::AbsentProfile(profile) => Some((profile, true)),
-        Binding::EmptyProfile(profile) => Some((profile, false)),
-        _ => None,
-    });
-    for (profile, absent) in profiles.collect::<BTreeSet<_>>() {
-        commands.extend(absent.then(|| role::create_profile(profile)));
-        commands.push(role::add_to_profile(missing.name, profile));
-    }
-    let fix = Fix::new(
-        "Create the role again; attach its other policies, such as the CNI's, afterwards.",
-        commands,
-    );
-    Finding::on_role(Severity::Critical, missing.name, summary)
-        .affecting(&missing.sources)
-        .evidence([format!("IAM has no role {}", code(missing.arn))])
-        .fix(fix.then(identity_for_new(cluster, missing.arn, &missing.sources)))
-}
+        .and_then(|(_, rest)| rest.strip_suffix(role.name.as_str()));
+    let mut steps = fix::role::create(commands, &role.name, path.unwrap_or("/"), &role.sources);
 
-fn identity_for_new(cluster: &ClusterView, arn: &str, sources: &[&Source]) -> Fix {
-    match cluster.identity(arn) {
-        Identity::Entry(entry, principal)
-            if entry.kind == EntryType::Standard
-                && sources.iter().any(|source| source.is_surely_nodes()) =>
-        {
-            Fix::new("Delete its old entry.", [cluster.delete_entry(principal)])
-                .then(cluster.map_node_role(arn, Need::of_all(sources)))
+    let flaws: Vec<ProfileFlaw> = role
+        .sources
+        .iter()
+        .flat_map(|source| ProfileFlaw::of_source(source))
+        .collect();
+    let profiles: BTreeSet<&ProfileName> = flaws.iter().filter_map(|flaw| flaw.profile()).collect();
+    for profile in profiles {
+        if flaws.contains(&ProfileFlaw::Absent(profile)) {
+            steps.push(commands.create_profile(profile));
         }
-        Identity::Entry(entry, principal) => cluster.recreate_entry(principal, arn, entry),
-        Identity::None => cluster.map_node_role(arn, Need::of_all(sources)),
-        _ => Fix::default(),
+        steps.push(commands.add_to_profile(&role.name, profile));
+    }
+    let create = Fix::new(
+        "Create the role again; attach its other policies, such as the CNI's, afterwards.",
+        steps,
+    );
+    Fix::in_order(
+        [create]
+            .into_iter()
+            .chain(map_new_role(cluster, role.arn, &role.sources)),
+    )
+}
+
+/// What a new role of this ARN needs to be let in. A row goes by name and so still works, but an
+/// access entry is bound to the deleted role.
+fn map_new_role(cluster: &ClusterView, arn: &str, sources: &[&NodeSource]) -> Option<Fix> {
+    let kind = NodeKind::of_all(sources);
+    let has_nodes = sources.iter().any(|source| source.is_surely_nodes());
+    match cluster.identity(arn) {
+        Identity::Entry { entry, principal } if entry.kind == EntryType::Standard && has_nodes => {
+            let delete = Commands::new(cluster.account()).delete_entry(cluster.id(), principal);
+            let map = fix::identity::map_node_role(cluster, arn, kind);
+            Some(Fix::new("Delete its old entry.", [delete]).followed_by(map))
+        }
+        Identity::Entry { entry, principal } => Some(fix::identity::recreate_entry(
+            cluster, principal, arn, entry,
+        )),
+        Identity::None => Some(fix::identity::map_node_role(cluster, arn, kind)),
+        Identity::Row(_) | Identity::WholeAccount | Identity::Unknown => None,
     }
 }
 
-fn no_profile(
-    cluster: &ClusterView,
-    subject: &str,
-    faults: &[Binding],
-    sources: &[&Source],
-) -> Finding {
-    let (mut states, mut fix) = (Vec::new(), Fix::default());
-    for &fault in faults {
-        let (state, remedy) = match fault {
-            Binding::AbsentProfile(name) => (
-                format!("instance profile {} does not exist", code(name)),
-                refill(cluster, name, true, sources),
-            ),
-            Binding::EmptyProfile(name) => (
-                format!("instance profile {} holds no role", code(name)),
-                refill(cluster, name, false, sources),
-            ),
-            _ => (
-                "nodes have no instance profile".to_owned(),
-                Fix::by_hand(
-                    "Name the node role's instance profile where these nodes are launched from, and replace those that lack it.",
-                ),
-            ),
-        };
-        states.push(state);
-        fix = fix.then(remedy);
+fn find_cut_off_sources<'v, 'a>(cluster: &'v ClusterView<'a>) -> BTreeMap<Subject, CutOff<'v, 'a>> {
+    let mut by_subject = BTreeMap::<Subject, CutOff>::new();
+    for source in cluster.sources() {
+        let flaws = ProfileFlaw::of_source(source);
+        // The fix for a role that is gone mends its profiles too.
+        if matches!(source.binding, Binding::Role(arn) if cluster.lacks_role(arn)) {
+            continue;
+        }
+        for flaw in flaws {
+            // Other distributions of Kubernetes can run nodes with no instance profile.
+            if flaw == ProfileFlaw::NotNamed && !cluster.is_eks() {
+                continue;
+            }
+            let cut_off = by_subject.entry(subject_of(source, flaw)).or_default();
+            if !cut_off.flaws.contains(&flaw) {
+                cut_off.flaws.push(flaw);
+            }
+            cut_off.sources.push(source);
+        }
     }
+    by_subject
+}
+
+/// The source's role where it has one, so that the finding keeps its id if that role goes too.
+fn subject_of(source: &NodeSource, flaw: ProfileFlaw) -> Subject {
+    match (source.role(), flaw.profile()) {
+        (Some(role), _) => Subject::iam_name(&role),
+        (None, Some(profile)) => Subject::iam_name(profile),
+        (None, None) => Subject::ignoring_case(source.name),
+    }
+}
+
+fn profile_is_broken(cluster: &ClusterView, subject: Subject, cut_off: &CutOff) -> Fault {
+    let CutOff { flaws, sources } = cut_off;
+    let role = sources.iter().find_map(|source| source.role());
+    let evidence: Vec<String> = flaws.iter().map(|flaw| flaw.describe()).collect();
     let summary = format!(
         "Nodes of {} have no role, and drop out when their credentials lapse: {}.",
         wording::sources(sources),
-        list(states.clone())
+        list(evidence.clone())
     );
-    let role = sources
-        .iter()
-        .find_map(|source| source.binding.role())
-        .map(str::to_owned);
-    let mut finding = Finding {
-        role,
-        ..Finding::new(Severity::Critical, &subject.to_ascii_lowercase(), summary)
-    }
-    .affecting(sources);
-    for affected in &mut finding.affected {
-        // A group that launches with a sound profile loses only the instances that have another.
-        if let Some(source) = sources
+    let fix = Fix::in_order(
+        flaws
             .iter()
-            .find(|source| source.name == affected.name && !faults.contains(&source.binding))
-        {
-            affected.nodes = count_instances(
-                source
-                    .members
-                    .iter()
-                    .filter(|member| faults.contains(&member.binding)),
-            );
-        }
-    }
-    finding.evidence(states).fix(fix)
+            .map(|&flaw| mend_profile(cluster, flaw, role.as_ref(), sources)),
+    );
+
+    Fault::new(Severity::Critical, subject, summary, evidence, fix)
+        .with_role(role)
+        .affecting(sources)
+        .counting_nodes(|affected| cut_off.nodes_lost(affected))
 }
 
-/// Puts the group's own role in the profile or, if nothing says which that is, a role named after the profile.
-fn refill(cluster: &ClusterView, profile: &str, absent: bool, sources: &[&Source]) -> Fix {
-    let account = cluster.account;
-    let mut fix = Fix::new("", absent.then(|| role::create_profile(profile)));
-    let known = sources.iter().find_map(|source| source.binding.role());
-    let name = known.unwrap_or(profile);
-    if known.is_none()
-        && !account
-            .iam
-            .found_role(name)
-            .is_some_and(|role| role.trust.as_trust().names(Service::Ec2))
-    {
-        if !is_iam_name(name) || !account.iam.lacks_role(name) {
-            return Fix::by_hand("Put the nodes' role back in an instance profile of that name.");
-        }
-        let create = role::create(&account.partition, name, "/", sources);
-        fix = fix.then(Fix::new(
-            "If the nodes' own role still exists, use that; otherwise create one.",
-            create,
-        ));
-        fix = fix.then(identity_for_new(cluster, &account.role_arn(name), sources));
-    } else if let Some(role) = account
-        .iam
-        .found_role(name)
-        .filter(|role| known.is_none() && matches!(cluster.identity(&role.arn), Identity::None))
-    {
-        fix = fix.then(cluster.map_node_role(&role.arn, Need::of_all(sources)));
+/// Puts the sources' own role in the profile or, if nothing says which role that is, one that is
+/// named after the profile.
+fn mend_profile(
+    cluster: &ClusterView,
+    flaw: ProfileFlaw,
+    own_role: Option<&RoleName>,
+    sources: &[&NodeSource],
+) -> Fix {
+    let Some(profile) = flaw.profile() else {
+        return Fix::by_hand(
+            "Name the node role's instance profile where these nodes are launched from, and \
+             replace those that lack it.",
+        );
+    };
+    let commands = Commands::new(cluster.account());
+    let namesake = RoleName::new(profile.as_str());
+    let mut parts = Vec::new();
+    if flaw == ProfileFlaw::Absent(profile) {
+        parts.push(Fix::new("", [commands.create_profile(profile)]));
     }
-    fix.then(Fix::new(
-        format!("Put role {} in the profile.", code(name)),
-        [role::add_to_profile(name, profile)],
-    ))
+    if own_role.is_none() {
+        let Some(preparation) = prepare_for_nodes(cluster, &namesake, sources) else {
+            return Fix::by_hand("Put the nodes' role back in an instance profile of that name.");
+        };
+        parts.extend(preparation);
+    }
+    let role = own_role.unwrap_or(&namesake);
+    parts.push(Fix::new(
+        format!("Put role {} in the profile.", code(role)),
+        [commands.add_to_profile(role, profile)],
+    ));
+    Fix::in_order(parts)
+}
+
+/// What it takes for a role of this name to run the sources' nodes. `None` if the name cannot be
+/// used: it is invalid, or it may belong to a role that was made for something else.
+fn prepare_for_nodes(
+    cluster: &ClusterView,
+    name: &RoleName,
+    sources: &[&NodeSource],
+) -> Option<Vec<Fix>> {
+    let mut parts = Vec::new();
+    match cluster.iam().found_role(name) {
+        Some(role) if role.is_made_for(Service::Ec2) => {
+            if matches!(cluster.identity(&role.arn), Identity::None) {
+                parts.push(fix::identity::map_node_role(
+                    cluster,
+                    &role.arn,
+                    NodeKind::of_all(sources),
+                ));
+            }
+        }
+        None if is_iam_name(name) && cluster.iam().lacks_role(name) => {
+            let account = cluster.account();
+            let create = fix::role::create(Commands::new(account), name, "/", sources);
+            parts.push(Fix::new(
+                "If the nodes' own role still exists, use that; otherwise create one.",
+                create,
+            ));
+            parts.extend(map_new_role(
+                cluster,
+                &role_arn(account.partition, account.number, name),
+                sources,
+            ));
+        }
+        _ => return None,
+    }
+    Some(parts)
 }

@@ -1,35 +1,45 @@
-//! The rules: pure functions from a snapshot's coverage to findings. Each file holds one, with its documentation.
+//! The rules: pure functions from what was read to the faults in it.
+//!
+//! Each rule has one file, which holds its id, its explanation, its check and its fix. To add one,
+//! write the file, declare it here and put it in [`ALL`]. `CONTRIBUTING.md` has the details.
 
-pub mod audit_incomplete;
-pub mod blank_role_arn;
-pub mod conflicting_mappings;
-pub mod dangling_mapping;
-pub mod duplicate_generated_role;
-pub mod invalid_role_arn;
-pub mod malformed_aws_auth;
-pub mod malformed_role_name;
-pub mod missing_node_permissions;
-pub mod missing_node_role;
-pub mod node_role_in_shared_stack;
-pub mod privileged_node_role;
-pub mod role_creation_failed;
-pub mod role_name_convention;
-pub mod shared_node_role;
-pub mod stack_blocked_by_role;
-pub mod stack_deletes_live_role;
-pub mod stale_access_entry;
-pub mod unexpected_instance_role;
-pub mod unhealthy_node_group;
-pub mod unmapped_node_role;
+mod fault;
+mod near_miss;
+mod rule;
 mod wording;
-pub mod wrong_node_identity;
-pub mod wrong_trust_policy;
 
-use crate::core::aws_auth::AwsAuth;
-use crate::core::config::Config;
-use crate::core::coverage::{ClusterView, Coverage};
-use crate::core::model::Finding;
+mod audit_incomplete;
+mod blank_role_arn;
+mod conflicting_mappings;
+mod dangling_mapping;
+mod duplicate_generated_role;
+mod invalid_role_arn;
+mod malformed_aws_auth;
+mod malformed_role_name;
+mod missing_node_permissions;
+mod missing_node_role;
+mod node_role_in_shared_stack;
+mod privileged_node_role;
+mod role_creation_failed;
+mod role_name_convention;
+mod shared_node_role;
+mod stack_blocked_by_role;
+mod stack_deletes_live_role;
+mod stale_access_entry;
+mod unexpected_instance_role;
+mod unhealthy_node_group;
+mod unmapped_node_role;
+mod wrong_node_identity;
+mod wrong_trust_policy;
 
+pub use fault::Fault;
+pub use rule::{Behaviour, Check, Explanation, RefusedRole, Rule};
+
+use crate::core::finding::{Finding, Subject};
+use crate::core::model::Call;
+use crate::core::text::code;
+
+/// Every rule, in the order in which `explain` and `docs/rules.md` list them.
 pub static ALL: &[&Rule] = &[
     &unmapped_node_role::RULE,
     &wrong_node_identity::RULE,
@@ -56,123 +66,47 @@ pub static ALL: &[&Rule] = &[
     &audit_incomplete::RULE,
 ];
 
-pub struct Rule {
-    /// Public: suppressions and SNS filter policies depend on it.
-    pub id: &'static str,
-    pub severity: &'static str,
-    pub detects: &'static str,
-    pub breaks: &'static str,
-    pub example: &'static str,
-    pub repair: &'static str,
-    pub blind_spots: &'static str,
-    /// What must be readable, beside the finding's sources, before its absence means that it is over.
-    pub reads: &'static [Input],
-    /// Whether the monitor waits for a second look.
-    pub settles: bool,
-    check: Check,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Input {
-    AwsAuth,
-    Entries,
-    /// The effective identity of the finding's role.
-    Identity,
-    /// The finding's role in IAM.
-    Role,
-    Instances,
-    /// Every group and Fargate profile of the cluster, and not only the finding's.
-    Groups,
-    Stacks,
-}
-
-enum Check {
-    /// Runs on every cluster, also one that only tags name.
-    Cluster(fn(&ClusterView) -> Vec<Finding>),
-    /// Runs on a cluster's aws-auth, or on a manifest with no cluster.
-    AwsAuth(fn(&AwsAuth, Option<&ClusterView>) -> Vec<Finding>),
-    /// Places its findings itself.
-    Account(fn(&Coverage, &Config) -> Vec<Finding>),
-    Event,
-}
-
-pub fn find(id: &str) -> Option<&'static Rule> {
-    ALL.iter().copied().find(|rule| rule.id == id)
-}
-
-/// Says that there is no such rule, and which was probably meant.
-pub fn unknown(id: &str) -> String {
+/// The rule whose id a user wrote. The error says which rule was probably meant.
+pub fn named(id: &str) -> Result<&'static Rule, String> {
+    const MOST_TYPOS: usize = 5;
+    if let Some(rule) = ALL.iter().find(|rule| rule.id.as_str() == id) {
+        return Ok(rule);
+    }
     let nearest = ALL
         .iter()
-        .map(|rule| (strsim::levenshtein(rule.id, id), rule.id))
-        .min()
-        .filter(|&(distance, _)| distance <= 5);
-    let hint = nearest.map_or(
-        "`eks-role-auditor explain` lists them".to_owned(),
-        |(_, id)| format!("did you mean `{id}`?"),
-    );
-    format!("there is no rule {}; {hint}", crate::core::text::code(id))
+        .map(|rule| (strsim::levenshtein(rule.id.as_str(), id), &rule.id))
+        .min();
+    let hint = match nearest {
+        Some((typos, meant)) if typos <= MOST_TYPOS => format!("did you mean `{meant}`?"),
+        _ => "`eks-role-auditor explain` lists them".to_owned(),
+    };
+    Err(format!("there is no rule {}; {hint}", code(id)))
 }
 
-impl Rule {
-    fn stamp(&self, finding: Finding, account: Option<&str>, origin: &str) -> Finding {
-        let mut finding = Finding {
-            rule: self.id.to_owned(),
-            account: account.map(str::to_owned),
-            ..finding
-        };
-        finding.identify(origin);
-        finding
-    }
+/// The rule that made a finding. `None` if a later release stored the finding in the ledger.
+pub fn of(finding: &Finding) -> Option<&'static Rule> {
+    ALL.iter().copied().find(|rule| rule.id == finding.rule)
+}
 
-    /// Whether it also judges a cluster that only tags name.
-    pub fn outlives_eks(&self) -> bool {
-        self.reads.contains(&Input::Stacks)
-            || [missing_node_role::RULE.id, wrong_trust_policy::RULE.id].contains(&self.id)
-    }
+/// How the monitor and the what-if should treat a finding.
+pub fn behaviour_of(finding: &Finding) -> &'static Behaviour {
+    of(finding).map_or(&Behaviour::USUAL, |rule| &rule.behaviour)
+}
 
-    pub fn is_from_event_alone(&self) -> bool {
-        matches!(self.check, Check::Event)
+/// Whether the finding says that something could not be read, and not that something is wrong.
+pub fn is_failed_read(finding: &Finding) -> bool {
+    of(finding).is_some_and(|rule| matches!(rule.check, Check::FailedReads(_)))
+}
+
+/// The call that failed, if the finding is about a failed read.
+pub fn failed_call(finding: &Finding) -> Option<&Call> {
+    match &finding.subject {
+        Subject::Call(call) if is_failed_read(finding) => Some(call),
+        _ => None,
     }
 }
 
-pub fn judge_account(coverage: &Coverage, config: &Config) -> Vec<Finding> {
-    let in_each = |check: &dyn Fn(&ClusterView) -> Vec<Finding>| -> Vec<Finding> {
-        coverage
-            .clusters
-            .iter()
-            .flat_map(|cluster| check(cluster).into_iter().map(|f| f.in_cluster(cluster)))
-            .collect()
-    };
-    let judge = |rule: &'static Rule| {
-        let findings = match rule.check {
-            Check::Cluster(check) => in_each(&check),
-            Check::AwsAuth(check) => in_each(&|c| {
-                c.aws_auth
-                    .as_ref()
-                    .map(|map| check(map, Some(c)))
-                    .unwrap_or_default()
-            }),
-            Check::Account(check) => check(coverage, config),
-            Check::Event => Vec::new(),
-        };
-        findings
-            .into_iter()
-            .map(|finding| rule.stamp(finding, Some(&coverage.account.id), ""))
-    };
-    ALL.iter().copied().flat_map(judge).collect()
-}
-
-pub fn judge_manifest(aws_auth: &AwsAuth, origin: &str) -> Vec<Finding> {
-    let judge = |rule: &'static Rule| {
-        let findings = if let Check::AwsAuth(check) = rule.check {
-            check(aws_auth, None)
-        } else {
-            Vec::new()
-        };
-        findings
-            .into_iter()
-            .map(|finding| rule.stamp(finding, None, origin))
-    };
-    ALL.iter().copied().flat_map(judge).collect()
+/// Whether an event is the finding's only evidence, so that no look can confirm or end it.
+pub fn is_from_event_alone(finding: &Finding) -> bool {
+    of(finding).is_some_and(|rule| matches!(rule.check, Check::RefusedRole(_)))
 }

@@ -1,26 +1,33 @@
+//! A pool's node role that a shared nested stack owns and exports.
+
 use std::collections::BTreeSet;
 
-use super::{Check, Input, Rule};
-use crate::core::config::Config;
-use crate::core::coverage::{ClusterView, Coverage, NodeRole, Source};
-use crate::core::fix::Aws;
-use crate::core::model::{
-    Export, Finding, Fix, Read, Region, Resource, ResourceKind, Severity, Stack,
-};
+use super::{Behaviour, Check, Explanation, Fault, Rule};
+use crate::core::commands::Commands;
+use crate::core::coverage::{ClusterView, Coverage, NodeRole, RegionStacks};
+use crate::core::finding::{Fix, RuleId, Severity};
+use crate::core::model::{Export, ResourceKind, Stack, StackResource};
 use crate::core::text::{code, codes};
 
-pub const RULE: Rule = Rule {
-    id: "node-role-in-shared-stack",
-    severity: "medium",
-    detects: "One nested stack owns and exports a pool's node role beside other things, and a sibling under the same root \
-        imports it. A pool stack that exports its own role, and a top-level IAM stack, are fine.",
-    breaks: "Removing the pool rolls back: the shared stack is updated first and cannot drop an export that is still in use.",
-    example: "kube-aws kept each pool's worker role in the network stack.",
-    repair: "Move the role into the pool's stack, and retain the old role and its exports until no stack imports them.",
-    blind_spots: "Roles that are passed as parameters, which do not block an update.",
-    reads: &[Input::Stacks, Input::Groups],
-    settles: true,
+pub static RULE: Rule = Rule {
+    id: RuleId::new("node-role-in-shared-stack"),
+    explanation: Explanation {
+        severity: "medium",
+        detects: "One nested stack owns and exports a pool's node role beside other things, and a \
+                  sibling under the same root imports it. A pool stack that exports its own role, \
+                  and a top-level IAM stack, are fine.",
+        breaks: "Removing the pool rolls back: the shared stack is updated first and cannot drop \
+                 an export that is still in use.",
+        example: "kube-aws kept each pool's worker role in the network stack.",
+        repair: "Move the role into the pool's stack, and retain the old role and its exports \
+                 until no stack imports them.",
+        blind_spots: "Roles that are passed as parameters, which do not block an update.",
+    },
     check: Check::Account(check),
+    behaviour: Behaviour {
+        outlives_eks: true,
+        ..Behaviour::USUAL
+    },
 };
 
 /// What a stack that is only for one role may hold beside it.
@@ -29,124 +36,151 @@ const BELONGINGS: [ResourceKind; 3] = [
     ResourceKind::Policy,
     ResourceKind::AccessEntry,
 ];
+/// The resources that run nodes.
+const POOLS: [ResourceKind; 3] = [
+    ResourceKind::Group,
+    ResourceKind::Nodegroup,
+    ResourceKind::FargateProfile,
+];
 
-fn check(coverage: &Coverage, _: &Config) -> Vec<Finding> {
-    let stacks = coverage
-        .account
-        .regions
-        .iter()
-        .flat_map(|region| region.stacks().iter().map(move |stack| (region, stack)));
-    let exporters: Vec<_> = stacks
-        .filter(|(_, stack)| !stack.exports.is_empty())
-        .collect();
-    let mut findings = Vec::new();
-    for cluster in &coverage.clusters {
-        for role in cluster.node_roles() {
-            let found = exporters
+/// A nested stack that exports a role.
+struct Exporter<'a> {
+    region: RegionStacks<'a>,
+    stack: &'a Stack,
+}
+
+impl<'a> Exporter<'a> {
+    /// The resource that is the role, if the stack also holds things that are not the role's.
+    fn role_among_others(&self, role: &NodeRole) -> Option<&'a StackResource> {
+        let resources = self.stack.found_resources()?;
+        let owned = resources.items.iter().find(|resource| {
+            resource.kind == ResourceKind::Role && role.name.is(&resource.physical_id)
+        })?;
+        let holds_others = resources.others > 0
+            || resources.items.iter().any(|other| {
+                other.logical_id != owned.logical_id && !BELONGINGS.contains(&other.kind)
+            });
+        if holds_others { Some(owned) } else { None }
+    }
+
+    /// Whether it, or a stack nested in it, holds a pool that runs under the role, or a failed read
+    /// leaves that open. It is then the pool's own stack.
+    fn may_hold_pool_of(
+        &self,
+        coverage: &Coverage,
+        cluster: &ClusterView,
+        role: &NodeRole,
+    ) -> bool {
+        let tree = self.stack.tree(self.region.stacks);
+        if tree.iter().any(|stack| stack.found_resources().is_none()) {
+            return true;
+        }
+        let users = coverage.users_of(&role.name);
+        tree.into_iter().flat_map(Stack::resources).any(|resource| {
+            let is_unread_pool = POOLS.contains(&resource.kind) && !cluster.knows_every_group();
+            is_unread_pool
+                || users
+                    .iter()
+                    .any(|user| user.cluster.is_made_by(user.source, resource))
+        })
+    }
+
+    /// The importers of the export that are under the same root, and not nested in this stack.
+    fn importing_siblings(&self, export: &'a Export) -> Vec<&'a String> {
+        let tree = self.stack.tree(self.region.stacks);
+        let mut siblings = Vec::new();
+        for name in export.importers() {
+            let has_same_root = self
+                .region
+                .stacks
                 .iter()
-                .find_map(|(region, stack)| judge(coverage, cluster, &role, region, stack));
-            findings.extend(found.map(|finding| finding.in_cluster(cluster)));
+                .any(|other| other.name == *name && other.root == self.stack.root);
+            if has_same_root && !tree.iter().any(|own| own.name == *name) {
+                siblings.push(name);
+            }
+        }
+        siblings
+    }
+}
+
+fn check(coverage: &Coverage) -> Vec<Fault> {
+    let mut exporters = Vec::new();
+    for region in coverage.stacks() {
+        for stack in region.stacks {
+            if stack.parent.is_some() && !stack.exports.is_empty() && !stack.is_deleting() {
+                exporters.push(Exporter { region, stack });
+            }
         }
     }
-    findings
+    let mut faults = Vec::new();
+    for cluster in coverage.clusters() {
+        for role in cluster.node_roles() {
+            faults.extend(
+                exporters
+                    .iter()
+                    .find_map(|exporter| judge(coverage, cluster, &role, exporter)),
+            );
+        }
+    }
+    faults
 }
 
 fn judge(
     coverage: &Coverage,
     cluster: &ClusterView,
     role: &NodeRole,
-    region: &Region,
-    stack: &Stack,
-) -> Option<Finding> {
-    let resources = stack
-        .resources
-        .as_ref()?
-        .found()
-        .filter(|_| stack.parent.is_some() && !stack.is_deleting())?;
-    let owned = resources
-        .items
-        .iter()
-        .find(|r| r.kind == ResourceKind::Role && r.physical_id.eq_ignore_ascii_case(role.name))?;
-    let beside_others = resources.others > 0
-        || resources
-            .items
-            .iter()
-            .any(|r| !BELONGINGS.contains(&r.kind) && r.logical_id != owned.logical_id);
-    let tree = stack.tree(region.stacks());
-    let holds = |(cluster, source): (&ClusterView, &Source)| {
-        tree.iter()
-            .flat_map(|stack| stack.resources())
-            .any(|resource| cluster.is_made_by(source, resource))
-    };
-    if !beside_others
-        || tree
-            .iter()
-            .any(|stack| stack.resources.as_ref().and_then(Read::found).is_none())
-        || coverage.users_of(role.name).any(holds)
-    {
+    exporter: &Exporter,
+) -> Option<Fault> {
+    let Exporter { region, stack } = exporter;
+    let resource = exporter.role_among_others(role)?;
+    if exporter.may_hold_pool_of(coverage, cluster, role) {
         return None;
     }
-    // A group in the stack that could not be read may be the role's pool.
-    let is_pool = |r: &Resource| {
-        matches!(
-            r.kind,
-            ResourceKind::Group | ResourceKind::Nodegroup | ResourceKind::FargateProfile
-        )
-    };
-    if !cluster.knows_every_group() && tree.iter().flat_map(|stack| stack.resources()).any(is_pool)
-    {
-        return None;
-    }
-    let is_sibling = |name: &&String| {
-        region
-            .stacks()
-            .iter()
-            .any(|other| &&other.name == name && other.root == stack.root)
-            && !tree.iter().any(|own| &&own.name == name)
-    };
-    let siblings = |export: &Export| -> Vec<String> {
-        export
-            .importers
-            .iter()
-            .filter_map(Read::found)
-            .flatten()
-            .filter(is_sibling)
-            .cloned()
-            .collect()
-    };
-    let exports: Vec<&Export> = stack
+    let commands = Commands::new(coverage.account());
+    let mut importers = BTreeSet::new();
+    let mut evidence = Vec::new();
+    let mut listings = Vec::new();
+    for export in stack
         .exports
         .iter()
-        .filter(|e| e.role.eq_ignore_ascii_case(role.name) && !siblings(e).is_empty())
-        .collect();
-    let importers: BTreeSet<String> = exports.iter().flat_map(|export| siblings(export)).collect();
+        .filter(|export| export.role == role.name)
+    {
+        let siblings = exporter.importing_siblings(export);
+        if !siblings.is_empty() {
+            evidence.push(format!(
+                "export {} is imported by {}",
+                code(&export.name),
+                codes(&siblings)
+            ));
+            listings.push(commands.list_imports(region.region, &export.name));
+            importers.extend(siblings);
+        }
+    }
+    if importers.is_empty() {
+        return None;
+    }
     let summary = format!(
-        "Shared stack {} owns node role {} and {} imports it, so removing that pool will roll back.",
+        "Shared stack {} owns node role {} and {} imports it, so removing that pool will roll \
+         back.",
         code(&stack.name),
-        code(role.name),
+        code(&role.name),
         codes(&importers)
     );
     let advice = format!(
-        "In this order: set `DeletionPolicy: Retain` on {} and keep its exports; give the pool a role in its own stack; \
-         drop the old role and exports only when this command finds no importer.",
-        code(&owned.logical_id)
+        "In this order: set `DeletionPolicy: Retain` on {} and keep its exports; give the pool a \
+         role in its own stack; drop the old role and exports only when this command finds no \
+         importer.",
+        code(&resource.logical_id)
     );
-    let commands = exports.iter().map(|export| {
-        Aws::regional("cloudformation list-imports", &region.name)
-            .arg("export-name", &export.name)
-            .into()
-    });
-    (!exports.is_empty()).then(|| {
-        Finding::on_role(Severity::Medium, role.name, summary)
-            .affecting(&role.sources)
-            .in_stack(&region.name, &stack.name)
-            .evidence(exports.iter().map(|export| {
-                format!(
-                    "export {} is imported by {}",
-                    code(&export.name),
-                    codes(siblings(export))
-                )
-            }))
-            .fix(Fix::new(advice, commands))
-    })
+    let fault = Fault::on_role(
+        Severity::Medium,
+        &role.name,
+        summary,
+        evidence,
+        Fix::new(advice, listings),
+    )
+    .affecting(&role.sources)
+    .in_cluster(cluster.id())
+    .with_stack(region.region, &stack.name);
+    Some(fault)
 }

@@ -1,125 +1,184 @@
-use super::{Check, Input, Rule, wording};
-use crate::core::coverage::{ClusterView, Identity, Need, NodeRole, Source, is_eks_generated};
-use crate::core::model::{AuthMode, Finding, Fix, Read, Service, Severity, SourceKind, bare_name};
+//! Nodes that depend on something that EKS removes with a managed node group.
+
+use std::collections::BTreeSet;
+
+use super::{Behaviour, Check, Explanation, Fault, Rule, wording};
+use crate::core::aws_auth::RowRef;
+use crate::core::coverage::{ClusterView, Identity, NodeKind, NodeRole, NodeSource};
+use crate::core::finding::{Fix, RuleId, Severity, SourceKind};
+use crate::core::fix;
+use crate::core::model::{AuthMode, ProfileName, has_eks_prefix, is_eks_generated};
 use crate::core::text::{code, codes};
 
-pub const RULE: Rule = Rule {
-    id: "shared-node-role",
-    severity: "medium",
-    detects: "A node source depends on something that EKS removes with a managed node group: that group's own instance \
-        profile, or the aws-auth row of a role that they share and that has no access entry.",
-    breaks: "Nothing yet. Deleting the managed group takes the other nodes down with it.",
-    example: "Karpenter launches nodes with the `eks-…` instance profile of the system node group.",
-    repair: "Give the role an access entry, which outlives the group, and give the source an instance profile of its own.",
-    blind_spots: "Karpenter node classes that name the profile and run no node at the moment.",
-    reads: &[Input::Identity, Input::Instances],
-    settles: true,
+pub static RULE: Rule = Rule {
+    id: RuleId::new("shared-node-role"),
+    explanation: Explanation {
+        severity: "medium",
+        detects: "A node source depends on something that EKS removes with a managed node group: \
+                  that group's own instance profile, or the aws-auth row of a role that they \
+                  share and that has no access entry.",
+        breaks: "Nothing yet. Deleting the managed group takes the other nodes down with it.",
+        example: "Karpenter launches nodes with the `eks-…` instance profile of the system node \
+                  group.",
+        repair: "Give the role an access entry, which outlives the group, and give the source an \
+                 instance profile of its own.",
+        blind_spots: "Karpenter node classes that name the profile and run no node at the moment.",
+    },
     check: Check::Cluster(check),
+    behaviour: Behaviour {
+        judges_an_identity: true,
+        warns_of_group_deletion: true,
+        ..Behaviour::USUAL
+    },
 };
 
-fn check(cluster: &ClusterView) -> Vec<Finding> {
-    cluster
-        .node_roles()
-        .iter()
-        .filter_map(|role| judge(cluster, role))
-        .collect()
+/// What a role's other sources would lose with its managed node groups.
+struct Sharing<'v, 'a> {
+    /// The names of the managed groups that have the role.
+    owners: Vec<&'a String>,
+    /// The role's row, if it has no access entry.
+    row: Option<RowRef<'v>>,
+    borrowed_profiles: BTreeSet<&'a ProfileName>,
+    dependents: Vec<&'v NodeSource<'a>>,
 }
 
-fn judge(cluster: &ClusterView, role: &NodeRole) -> Option<Finding> {
-    let eks = cluster.eks()?;
-    // A group that is being deleted is no source any more, and is when this matters most.
-    let shares = |group: &Read<crate::core::model::Workers>| {
-        group
-            .found()
-            .is_some_and(|g| bare_name(&g.role_arn).eq_ignore_ascii_case(role.name))
-    };
-    let owners: Vec<&String> = eks
-        .nodegroups
-        .found()?
-        .iter()
-        .filter(|(_, group)| shares(group))
+fn check(cluster: &ClusterView) -> Vec<Fault> {
+    let mut faults = Vec::new();
+    for role in cluster.node_roles() {
+        if let Some(sharing) = find_sharing(cluster, &role) {
+            faults.push(describe(cluster, &role, &sharing));
+        }
+    }
+    faults
+}
+
+fn find_sharing<'v, 'a>(
+    cluster: &'v ClusterView<'a>,
+    role: &NodeRole<'v, 'a>,
+) -> Option<Sharing<'v, 'a>> {
+    // The role's sources lack a group that is being deleted, and that is when this matters most.
+    let owners: Vec<&String> = cluster
+        .managed_groups()?
+        .into_iter()
+        .filter(|(_, group)| role.name.is_in_arn(&group.role_arn))
         .map(|(name, _)| name)
         .collect();
-    let (managed, others): (Vec<&Source>, Vec<&Source>) = role
-        .sources
-        .iter()
-        .partition(|s| s.kind == SourceKind::ManagedNodeGroup);
-    let others = others
-        .into_iter()
-        .filter(|source| source.service() == Service::Ec2 && source.kind != SourceKind::AutoMode);
-    let is_groups_own = |profile: &&str| {
-        is_eks_generated(profile)
-            || profile.starts_with("eks-") && managed.iter().any(|g| g.uses_profile(profile))
-    };
-    let borrowed = |source: &Source| source.profile.filter(is_groups_own).map(str::to_owned);
     let row = match cluster.identity(role.arn) {
         Identity::Row(found) if !owners.is_empty() => Some(found),
         _ => None,
     };
-    let sources: Vec<&Source> = others
-        .filter(|source| row.is_some() || borrowed(source).is_some())
-        .collect();
-    let profiles: std::collections::BTreeSet<String> = sources
-        .iter()
-        .filter_map(|source| borrowed(source))
-        .collect();
-
-    let mut fix = Fix::default();
-    if row.is_some() {
-        fix = match eks.mode.reads_entries() {
-            true => Fix::new(
-                "Give the role an access entry, which outlives the managed group.",
-                cluster.create_node_entry(role.arn, Need::of_all(&role.sources)),
-            ),
-            false => Fix::new(
-                "Turn on access entries, which cannot be undone: EKS then gives the role one, which outlives the managed group.",
-                cluster.switch_mode(AuthMode::ApiAndConfigMap),
-            ),
-        };
+    let mut sharing = Sharing {
+        owners,
+        row,
+        borrowed_profiles: BTreeSet::new(),
+        dependents: Vec::new(),
+    };
+    for &source in &role.sources {
+        if source.kind == SourceKind::ManagedNodeGroup || !source.is_ordinary_ec2() {
+            continue;
+        }
+        let borrowed = source
+            .profile
+            .filter(|profile| belongs_to_managed_group(profile, role));
+        if row.is_some() || borrowed.is_some() {
+            sharing.dependents.push(source);
+            sharing.borrowed_profiles.extend(borrowed);
+        }
     }
-    let need = Need::of_all(&role.sources);
-    if row.is_some() && !eks.mode.reads_entries() && need != Need::of_all(&managed) {
-        let commands = std::iter::once(cluster.delete_entry(role.arn))
-            .chain(cluster.create_node_entry(role.arn, need));
-        fix = fix.then(Fix::new(
-            format!(
-                "That entry suits only the managed group: make it `{}` at once.",
-                need.entry_type()
-            ),
-            commands,
-        ));
-    }
-    if !profiles.is_empty() {
-        fix = fix.then(Fix::by_hand(
-            "Launch these nodes with an instance profile of their own, and replace them before the group goes.",
-        ));
-    }
-    let what = if profiles.is_empty() {
-        "the aws-auth row"
+    if sharing.dependents.is_empty() {
+        None
     } else {
+        Some(sharing)
+    }
+}
+
+fn belongs_to_managed_group(profile: &ProfileName, role: &NodeRole) -> bool {
+    is_eks_generated(profile)
+        || (has_eks_prefix(profile)
+            && managed_sources(role)
+                .iter()
+                .any(|group| group.uses_profile(profile)))
+}
+
+fn managed_sources<'v, 'a>(role: &NodeRole<'v, 'a>) -> Vec<&'v NodeSource<'a>> {
+    role.sources
+        .iter()
+        .copied()
+        .filter(|source| source.kind == SourceKind::ManagedNodeGroup)
+        .collect()
+}
+
+fn describe(cluster: &ClusterView, role: &NodeRole, sharing: &Sharing) -> Fault {
+    let has_borrowed_profile = !sharing.borrowed_profiles.is_empty();
+    let what = if has_borrowed_profile {
         "the instance profile"
+    } else {
+        "the aws-auth row"
     };
     let summary = format!(
         "Deleting a managed node group would remove {what} of role {}, and take down {}.",
-        code(role.name),
-        wording::sources(&sources)
+        code(&role.name),
+        wording::sources(&sharing.dependents)
     );
-    (!sources.is_empty()).then(|| {
-        Finding::on_role(Severity::Medium, role.name, summary)
-            .affecting(&sources)
-            .evidence(
-                (!owners.is_empty())
-                    .then(|| format!("managed node groups with this role: {}", codes(&owners))),
-            )
-            .evidence(profiles.iter().map(|profile| {
-                format!(
-                    "instance profile {} belongs to a managed node group",
-                    code(profile)
-                )
-            }))
-            .at(row.map(|found| {
-                found.locate("EKS removes this row with the role's last managed group")
-            }))
-            .fix(fix)
-    })
+    let mut evidence = Vec::new();
+    if !sharing.owners.is_empty() {
+        evidence.push(format!(
+            "managed node groups with this role: {}",
+            codes(&sharing.owners)
+        ));
+    }
+    for profile in &sharing.borrowed_profiles {
+        evidence.push(format!(
+            "instance profile {} belongs to a managed node group",
+            code(profile)
+        ));
+    }
+    let mut parts = Vec::new();
+    if sharing.row.is_some() {
+        parts.push(cluster.only_to_describe(|| give_access_entry(cluster, role)));
+    }
+    if has_borrowed_profile {
+        parts.push(Fix::by_hand(
+            "Launch these nodes with an instance profile of their own, and replace them before \
+             the group goes.",
+        ));
+    }
+    let location = sharing
+        .row
+        .map(|found| found.locate("EKS removes this row with the role's last managed group"));
+    Fault::on_role(
+        Severity::Medium,
+        &role.name,
+        summary,
+        evidence,
+        Fix::in_order(parts),
+    )
+    .affecting(&sharing.dependents)
+    .at(location)
+}
+
+fn give_access_entry(cluster: &ClusterView, role: &NodeRole) -> Fix {
+    let kind = NodeKind::of_all(&role.sources);
+    if cluster.mode().is_some_and(AuthMode::reads_entries) {
+        return Fix::new(
+            "Give the role an access entry, which outlives the managed group.",
+            fix::identity::create_node_entry(cluster, role.arn, kind),
+        );
+    }
+    let switch = Fix::new(
+        "Turn on access entries, which cannot be undone: EKS then gives the role one, which \
+         outlives the managed group.",
+        fix::identity::switch_mode(cluster, AuthMode::ApiAndConfigMap),
+    );
+    // EKS picks the entry's type by the managed groups alone.
+    if kind == NodeKind::of_all(&managed_sources(role)) {
+        return switch;
+    }
+    switch.followed_by(Fix::new(
+        format!(
+            "That entry suits only the managed group: make it `{}` at once.",
+            kind.entry_type()
+        ),
+        fix::identity::replace_with_node_entry(cluster, role.arn, role.arn, kind),
+    ))
 }

@@ -1,217 +1,247 @@
+//! A stack whose last operation failed on a node role.
+
 use std::collections::BTreeMap;
 
-use super::{Check, Input, Rule};
-use crate::core::config::Config;
-use crate::core::coverage::{Coverage, Source};
-use crate::core::fix::role;
+use super::{Behaviour, Check, Explanation, Fault, Rule};
+use crate::core::commands::Commands;
+use crate::core::coverage::Coverage;
+use crate::core::finding::{Fix, RuleId, Severity, Subject};
 use crate::core::model::{
-    Blocker, Finding, Fix, Read, Region, ResourceKind, Severity, Stack, sounds_like_nodes,
+    Blocker, ClusterId, InstanceProfile, ResourceKind, RoleName, Service, Stack, sounds_like_nodes,
 };
 use crate::core::text::{code, codes};
 
-pub const RULE: Rule = Rule {
-    id: "stack-blocked-by-role",
-    severity: "high",
-    detects: "A stack's last operation failed or rolled back on a node role: its export is in use or missing, it is still \
-        in an instance profile, or its name is too long or taken. It ends when that is gone or a later operation succeeds.",
-    breaks: "The stack cannot be changed or deleted, and the reason is buried in its events.",
-    example: "A stack cannot delete Karpenter's role, because a profile that Karpenter made still holds it.",
-    repair: "Release what holds the role, which the finding names, and repeat the operation.",
-    blind_spots: "It reads CloudFormation's English status reasons, in the last 500 events. Where the role does not exist, \
-        only names and tags say that it is a node's.",
-    reads: &[Input::Stacks],
-    settles: true,
+pub static RULE: Rule = Rule {
+    id: RuleId::new("stack-blocked-by-role"),
+    explanation: Explanation {
+        severity: "high",
+        detects: "A stack's last operation failed or rolled back on a node role: its export is in \
+                  use or missing, it is still in an instance profile, or its name is too long or \
+                  taken. It ends when that is gone or a later operation succeeds.",
+        breaks: "The stack cannot be changed or deleted, and the reason is buried in its events.",
+        example: "A stack cannot delete Karpenter's role, because a profile that Karpenter made \
+                  still holds it.",
+        repair: "Release what holds the role, which the finding names, and repeat the operation.",
+        blind_spots: "It reads CloudFormation's English status reasons, in the last 500 events. \
+                      Where the role does not exist, only names and tags say that it is a node's.",
+    },
     check: Check::Account(check),
+    behaviour: Behaviour {
+        outlives_eks: true,
+        ..Behaviour::USUAL
+    },
 };
 
-struct Block<'a> {
-    role: Option<&'a str>,
+/// A blocker that is about a node role and still holds.
+struct Obstacle<'a> {
+    role: Option<&'a RoleName>,
     /// The role or, without one, the export or logical id.
     subject: &'a str,
+    /// Completes "the stack is stuck on a node role:".
     why: String,
     fix: Fix,
 }
 
-fn check(coverage: &Coverage, _: &Config) -> Vec<Finding> {
-    let mut findings = BTreeMap::new();
-    for region in &coverage.account.regions {
-        for stack in region.stacks() {
-            for block in stack
+impl<'a> Obstacle<'a> {
+    fn on_role(role: &'a RoleName, why: String, fix: Fix) -> Self {
+        Self {
+            role: Some(role),
+            subject: role,
+            why,
+            fix,
+        }
+    }
+}
+
+fn check(coverage: &Coverage) -> Vec<Fault> {
+    // A stack's events can repeat a reason, and only the latest is kept.
+    let mut faults = BTreeMap::new();
+    for region in coverage.stacks() {
+        for stack in region.stacks {
+            for obstacle in stack
                 .blockers()
                 .iter()
                 .filter_map(|blocker| judge(coverage, stack, blocker))
             {
-                let sources: Vec<&Source> = block
+                let sources = obstacle
                     .role
-                    .iter()
-                    .flat_map(|role| coverage.users_of(role))
-                    .map(|(_, s)| s)
-                    .collect();
-                if !sources.is_empty()
-                    || coverage.account.scope.has_stack(&region.name, &stack.name)
-                {
-                    let key = (&region.name, &stack.name, block.subject);
-                    findings
-                        .entry(key)
-                        .or_insert_with(|| finding(region, stack, block).listing(&sources));
+                    .map(|role| coverage.sources_using(role))
+                    .unwrap_or_default();
+                if !sources.is_empty() || coverage.scope().has_stack(region.region, &stack.name) {
+                    faults
+                        .entry((region.region, &stack.name, obstacle.subject))
+                        .or_insert_with(|| {
+                            describe(region.region, stack, obstacle).listing(&sources)
+                        });
                 }
             }
         }
     }
-    findings.into_values().collect()
+    faults.into_values().collect()
 }
 
-fn finding(region: &Region, stack: &Stack, block: Block) -> Finding {
+fn describe(region: &str, stack: &Stack, obstacle: Obstacle) -> Fault {
+    let subject = Subject::in_stack(&stack.name, obstacle.subject);
     let summary = format!(
         "Stack {} is stuck on a node role: {}.",
         code(&stack.name),
-        block.why
+        obstacle.why
     );
-    let finding = Finding::new(
-        Severity::High,
-        &format!("{}/{}", stack.name, block.subject),
-        summary,
-    );
-    Finding {
-        region: Some(region.name.clone()),
-        role: block.role.map(str::to_owned),
-        ..finding
-    }
-    .in_stack(&region.name, &stack.name)
-    .evidence([format!(
+    let evidence = vec![format!(
         "its last operation left it {}",
         code(&stack.status)
-    )])
-    .fix(block.fix)
+    )];
+    Fault::new(Severity::High, subject, summary, evidence, obstacle.fix)
+        .with_role(obstacle.role.cloned())
+        .in_region(region)
+        .with_stack(region, &stack.name)
 }
 
-fn judge<'a>(coverage: &Coverage, stack: &'a Stack, blocker: &'a Blocker) -> Option<Block<'a>> {
-    let iam = &coverage.account.iam;
-    let sounds_so = |text: &str| {
-        sounds_like_nodes(text)
-            || stack.cluster.is_some() && text.to_ascii_lowercase().contains("worker")
-    };
-    let is_node_role = |role: &str, label: &str| {
-        let trusts_ec2 = iam.found_role(role).is_some_and(|role| {
-            role.trust
-                .as_trust()
-                .names(crate::core::model::Service::Ec2)
-        });
-        coverage.runs_nodes(role)
-            || iam
-                .found_role(role)
-                .is_some_and(|role| role.looks_like_node_role())
-            || trusts_ec2 && sounds_so(label)
-    };
-    let block = |role: &'a str, why, fix| Block {
-        role: Some(role),
-        subject: role,
-        why,
-        fix,
-    };
+fn judge<'a>(coverage: &Coverage, stack: &'a Stack, blocker: &'a Blocker) -> Option<Obstacle<'a>> {
     match blocker {
-        Blocker::ExportInUse { export } => {
-            let export = stack
-                .exports
-                .iter()
-                .find(|have| &have.name == export)
-                .filter(|e| is_node_role(&e.role, &e.name))?;
-            let importers = export
-                .importers
-                .as_ref()
-                .and_then(Read::found)
-                .filter(|importers| !importers.is_empty())?;
-            let advice = format!(
-                "Keep the role and its export until {} no longer imports it, then repeat the operation.",
-                codes(importers)
-            );
-            Some(block(
-                &export.role,
-                format!(
-                    "export {} is in use by {}",
-                    code(&export.name),
-                    codes(importers)
-                ),
-                Fix::by_hand(advice),
-            ))
+        Blocker::ExportInUse { export } => export_in_use(coverage, stack, export),
+        Blocker::ExportMissing { export } => export_missing(stack, export),
+        Blocker::InProfile { logical_id, role }
+            if is_node_role(coverage, stack, role, logical_id) =>
+        {
+            still_in_profile(coverage, stack, role)
         }
-        Blocker::ExportMissing { export } => {
-            (export.to_ascii_lowercase().contains("role") && sounds_so(export)).then(|| Block {
-                role: None,
-                subject: export,
-                why: format!("it imports {}, which no stack exports", code(export)),
-                fix: Fix::by_hand(
-                    "Import the role from the stack that exports it now, or restore the export.",
-                ),
-            })
+        Blocker::NameTaken { logical_id, role }
+            if is_node_role(coverage, stack, role, logical_id) =>
+        {
+            name_taken(coverage, role)
         }
-        Blocker::InProfile { logical_id, role } => {
-            let is_own = |name: &&str| {
-                stack
-                    .resources()
-                    .iter()
-                    .any(|r| r.kind == ResourceKind::Profile && r.physical_id == *name)
-            };
-            let profiles: Vec<&str> = iam
-                .profiles_holding(role)
-                .map(|p| p.name.as_str())
-                .filter(|name| !is_own(name))
-                .collect();
-            // Taking a role out of a profile that nodes use is the outage that this tool is there to prevent, and any
-            // region could use it. Only Karpenter's path says where to look.
-            let is_abandoned = |name: &&str| {
-                let place = iam
-                    .profile(name)
-                    .and_then(Read::found)
-                    .and_then(|profile| profile.karpenter_cluster());
-                place.is_some_and(|(region, cluster)| {
-                    coverage.account.scope.has_cluster(region, cluster)
-                        && coverage.cluster(region, cluster).is_none()
-                        && !coverage
-                            .gaps
-                            .iter()
-                            .any(|gap| gap.spans(Some(region), Some(cluster)))
-                })
-            };
-            let fix = match profiles.iter().all(is_abandoned) {
-                true => Fix::new(
-                    "Its cluster is gone: take the role out of the profile, then repeat the operation.",
-                    profiles.iter().map(|p| role::remove_from_profile(role, p)),
-                ),
-                false => Fix::by_hand(
-                    "If instances still use the profile, retain the role when you repeat the operation. If none does, take the role out of it first.",
-                ),
-            };
-            let why = format!(
-                "role {} is still in instance profile {}",
-                code(role),
-                codes(&profiles)
-            );
-            (!profiles.is_empty() && is_node_role(role, logical_id)).then(|| block(role, why, fix))
-        }
-        Blocker::NameTaken { logical_id, role } => (iam.found_role(role).is_some()
-            && is_node_role(role, logical_id))
-        .then(|| {
-            let advice =
-                "Give the stack's role another name, or import the existing role into the stack.";
-            block(
-                role,
-                format!("a role named {} already exists", code(role)),
-                Fix::by_hand(advice),
-            )
-        }),
+        Blocker::InProfile { .. } | Blocker::NameTaken { .. } => None,
         Blocker::NameTooLong { logical_id, role } => {
-            (sounds_so(logical_id) || role.as_deref().is_some_and(sounds_so)).then(|| Block {
-                role: role.as_deref(),
-                subject: logical_id,
-                why: format!(
-                    "the name of {} is longer than 64 characters",
-                    code(logical_id)
-                ),
-                fix: Fix::by_hand(
-                    "Shorten the parts that the name is made of, or let CloudFormation choose it.",
-                ),
-            })
+            name_too_long(stack, logical_id, role.as_ref())
         }
     }
+}
+
+fn export_in_use<'a>(coverage: &Coverage, stack: &'a Stack, name: &str) -> Option<Obstacle<'a>> {
+    let export = stack.exports.iter().find(|export| export.name == name)?;
+    if export.importers().is_empty() || !is_node_role(coverage, stack, &export.role, &export.name) {
+        return None;
+    }
+    let importers = codes(export.importers());
+    let why = format!("export {} is in use by {importers}", code(&export.name));
+    let advice = format!(
+        "Keep the role and its export until {importers} no longer imports it, then repeat the \
+         operation."
+    );
+    Some(Obstacle::on_role(&export.role, why, Fix::by_hand(advice)))
+}
+
+fn export_missing<'a>(stack: &Stack, export: &'a str) -> Option<Obstacle<'a>> {
+    if !export.to_ascii_lowercase().contains("role") || !suggests_nodes(stack, export) {
+        return None;
+    }
+    Some(Obstacle {
+        role: None,
+        subject: export,
+        why: format!("it imports {}, which no stack exports", code(export)),
+        fix: Fix::by_hand(
+            "Import the role from the stack that exports it now, or restore the export.",
+        ),
+    })
+}
+
+fn still_in_profile<'a>(
+    coverage: &Coverage,
+    stack: &Stack,
+    role: &'a RoleName,
+) -> Option<Obstacle<'a>> {
+    let mut holders = coverage.iam().profiles_holding(role);
+    holders.retain(|profile| !owns_profile(stack, profile));
+    if holders.is_empty() {
+        return None;
+    }
+    let names = codes(holders.iter().map(|profile| &profile.name));
+    let why = format!("role {} is still in instance profile {names}", code(role));
+    // Taking a role out of a profile that nodes use would cause the very outage that this tool is
+    // there to prevent. So the command is given only when no node can be using the profile.
+    let fix = if holders
+        .iter()
+        .all(|profile| is_abandoned(coverage, profile))
+    {
+        let commands = Commands::new(coverage.account());
+        Fix::new(
+            "Its cluster is gone: take the role out of the profile, then repeat the operation.",
+            holders
+                .iter()
+                .map(|profile| commands.remove_from_profile(role, &profile.name)),
+        )
+    } else {
+        Fix::by_hand(
+            "If instances still use the profile, retain the role when you repeat the operation. \
+             If none does, take the role out of it first.",
+        )
+    };
+    Some(Obstacle::on_role(role, why, fix))
+}
+
+fn owns_profile(stack: &Stack, profile: &InstanceProfile) -> bool {
+    stack.resources().iter().any(|resource| {
+        resource.kind == ResourceKind::Profile && profile.name.is(&resource.physical_id)
+    })
+}
+
+/// Whether the profile's cluster is known to be gone. Instances of any region could use a profile,
+/// and only Karpenter's path says where to look.
+fn is_abandoned(coverage: &Coverage, profile: &InstanceProfile) -> bool {
+    let Some((region, name)) = profile.karpenter_cluster() else {
+        return false;
+    };
+    let cluster = ClusterId { region, name };
+    coverage.scope().has_cluster(region, name)
+        && coverage.cluster(cluster).is_none()
+        && !coverage.gaps().iter().any(|gap| gap.spans_cluster(cluster))
+}
+
+fn name_taken<'a>(coverage: &Coverage, role: &'a RoleName) -> Option<Obstacle<'a>> {
+    // Once the other role is gone, the name is free.
+    coverage.iam().found_role(role)?;
+    let why = format!("a role named {} already exists", code(role));
+    let fix = Fix::by_hand(
+        "Give the stack's role another name, or import the existing role into the stack.",
+    );
+    Some(Obstacle::on_role(role, why, fix))
+}
+
+fn name_too_long<'a>(
+    stack: &Stack,
+    logical_id: &'a str,
+    role: Option<&'a RoleName>,
+) -> Option<Obstacle<'a>> {
+    if !suggests_nodes(stack, logical_id) && !role.is_some_and(|role| suggests_nodes(stack, role)) {
+        return None;
+    }
+    Some(Obstacle {
+        role,
+        subject: logical_id,
+        why: format!(
+            "the name of {} is longer than 64 characters",
+            code(logical_id)
+        ),
+        fix: Fix::by_hand(
+            "Shorten the parts that the name is made of, or let CloudFormation choose it.",
+        ),
+    })
+}
+
+/// `label` is what the stack calls the role: its logical id, or the name of its export.
+fn is_node_role(coverage: &Coverage, stack: &Stack, name: &RoleName, label: &str) -> bool {
+    if coverage.runs_nodes(name) {
+        return true;
+    }
+    coverage.iam().found_role(name).is_some_and(|role| {
+        role.looks_like_node_role()
+            || (role.is_made_for(Service::Ec2) && suggests_nodes(stack, label))
+    })
+}
+
+/// In a stack that is tagged with a cluster, "worker" alone is enough.
+fn suggests_nodes(stack: &Stack, label: &str) -> bool {
+    sounds_like_nodes(label)
+        || (stack.cluster.is_some() && label.to_ascii_lowercase().contains("worker"))
 }

@@ -1,175 +1,202 @@
+//! A stack whose deletion takes a role or instance profile that other nodes still use.
+
 use std::collections::BTreeMap;
 
-use super::{Check, Input, Rule, wording};
-use crate::core::coverage::{ClusterView, Source};
-use crate::core::fix::{Aws, role};
-use crate::core::model::{Finding, Fix, Read, Region, Resource, ResourceKind, Severity, Stack};
-use crate::core::text::code;
+use super::{Behaviour, Check, Explanation, Fault, Rule, wording};
+use crate::core::commands::Commands;
+use crate::core::coverage::{ClusterView, NodeSource, RegionStacks};
+use crate::core::finding::{Fix, RuleId, Severity, Subject};
+use crate::core::model::{ProfileName, ResourceKind, RoleName, Stack, StackResource};
+use crate::core::text::{code, list};
 
-pub const RULE: Rule = Rule {
-    id: "stack-deletes-live-role",
-    severity: "critical",
-    detects: "A stack that is being deleted, or failed to delete, owns a role or instance profile that it does not retain \
-        and that node sources outside its tree of stacks still use.",
-    breaks: "When the role goes, those nodes drop out as their credentials lapse.",
-    example: "`eksctl delete nodegroup` deletes the old group's stack, whose role the new group was given.",
-    repair: "A deletion cannot be cancelled. If it has failed, repeat it with `--retain-resources`; otherwise save the \
-        role's definition now, and create it again. `what-if delete-stack` warns beforehand.",
-    blind_spots: "A `DeletionPolicy` that depends on a condition counts as retaining. Stacks in regions that are not audited.",
-    reads: &[Input::Stacks, Input::Instances],
-    settles: false,
+pub static RULE: Rule = Rule {
+    id: RuleId::new("stack-deletes-live-role"),
+    explanation: Explanation {
+        severity: "critical",
+        detects: "A stack that is being deleted, or failed to delete, owns a role or instance \
+                  profile that it does not retain and that node sources outside its tree of \
+                  stacks still use.",
+        breaks: "When the role goes, those nodes drop out as their credentials lapse.",
+        example: "`eksctl delete nodegroup` deletes the old group's stack, whose role the new \
+                  group was given.",
+        repair: "A deletion cannot be cancelled. If it has failed, repeat it with \
+                 `--retain-resources`; otherwise save the role's definition now, and create it \
+                 again. `what-if delete-stack` warns beforehand.",
+        blind_spots: "A `DeletionPolicy` that depends on a condition counts as retaining. Stacks \
+                      in regions that are not audited.",
+    },
     check: Check::Cluster(check),
+    behaviour: Behaviour {
+        // A deletion cannot be cancelled, so every second counts.
+        is_announced_at_once: true,
+        outlives_eks: true,
+        ..Behaviour::USUAL
+    },
 };
 
+/// What one role's nodes lose to a stack's deletion.
 struct Loss<'v, 'a> {
-    region: &'a Region,
+    region: &'a str,
     stack: &'a Stack,
-    role: Option<&'a str>,
-    resources: Vec<&'a Resource>,
-    sources: Vec<&'v Source<'a>>,
+    /// `None` for an instance profile that holds no role.
+    role: Option<RoleName>,
+    resources: Vec<&'a StackResource>,
+    sources: Vec<&'v NodeSource<'a>>,
 }
 
-fn check(cluster: &ClusterView) -> Vec<Finding> {
-    let mut losses = BTreeMap::<String, Loss>::new();
-    for region in &cluster.account.regions {
-        let stacks = region.stacks();
-        let is_top = |stack: &&Stack| {
-            !stacks
-                .iter()
-                .any(|other| Some(&other.id) == stack.parent.as_ref() && other.is_deleting())
-        };
-        for doomed in stacks
+/// The role that a stack's resource is or holds, and the sources that depend on the resource.
+struct Usage<'v, 'a> {
+    role: Option<RoleName>,
+    sources: Vec<&'v NodeSource<'a>>,
+}
+
+fn check(cluster: &ClusterView) -> Vec<Fault> {
+    let mut losses = BTreeMap::new();
+    for region in cluster.stacks() {
+        for stack in region
+            .stacks
             .iter()
-            .filter(|stack| stack.is_deleting())
-            .filter(is_top)
-            .filter_map(|stack| stack.doomed(stacks))
+            .filter(|stack| starts_a_deletion(stack, region.stacks))
         {
-            let stays = |source: &&Source| {
-                region.name != cluster.region.name
-                    || !doomed.iter().any(|(_, r)| cluster.is_made_by(source, r))
-            };
-            for &(stack, resource) in doomed
-                .iter()
-                .filter(|(_, resource)| resource.status != "DELETE_COMPLETE")
-            {
-                let (role, sources) = users(cluster, resource);
-                let sources: Vec<&Source> = sources.into_iter().filter(stays).collect();
-                if !sources.is_empty() {
-                    let new = Loss {
-                        region,
-                        stack,
-                        role,
-                        resources: Vec::new(),
-                        sources: Vec::new(),
-                    };
-                    let loss = losses
-                        .entry(role.unwrap_or(&resource.physical_id).to_ascii_lowercase())
-                        .or_insert(new);
-                    loss.resources.push(resource);
-                    loss.sources.extend(sources);
-                }
-            }
+            add_losses(cluster, region, stack, &mut losses);
         }
     }
     losses
-        .iter()
-        .map(|(subject, loss)| finding(subject, loss))
+        .into_iter()
+        .map(|(subject, loss)| describe(cluster, subject, loss))
         .collect()
 }
 
-/// The role that the resource is or holds, and the sources that depend on it. What is already gone is another rule's.
-fn users<'v, 'a>(
+/// Whether the stack is being deleted, and not merely as part of its parent.
+fn starts_a_deletion(stack: &Stack, stacks: &[Stack]) -> bool {
+    stack.is_deleting()
+        && !stacks
+            .iter()
+            .any(|other| stack.parent.as_ref() == Some(&other.id) && other.is_deleting())
+}
+
+fn add_losses<'v, 'a>(
     cluster: &'v ClusterView<'a>,
-    resource: &'a Resource,
-) -> (Option<&'a str>, Vec<&'v Source<'a>>) {
-    let (iam, name) = (&cluster.account.iam, resource.physical_id.as_str());
-    match (resource.kind, iam.profile(name).and_then(Read::found)) {
-        (ResourceKind::Role, _) if !iam.lacks_role(name) => (
-            Some(name),
-            cluster.sources.iter().filter(|s| s.uses(name)).collect(),
-        ),
-        (ResourceKind::Profile, Some(profile)) => (
-            profile
-                .role_arn
-                .as_deref()
-                .map(crate::core::model::bare_name),
-            cluster
-                .sources
-                .iter()
-                .filter(|s| s.uses_profile(name))
-                .collect(),
-        ),
-        _ => (None, Vec::new()),
+    region: RegionStacks<'a>,
+    deleted: &'a Stack,
+    losses: &mut BTreeMap<Subject, Loss<'v, 'a>>,
+) {
+    let doomed = deleted.doomed(region.stacks).unwrap_or_default();
+    for &(stack, resource) in doomed.iter().filter(|(_, resource)| !resource.is_deleted()) {
+        let Some(Usage { role, mut sources }) = usage(cluster, resource) else {
+            continue;
+        };
+        // Nodes that go with the stack lose nothing.
+        if region.region == cluster.id().region {
+            sources.retain(|source| {
+                !doomed
+                    .iter()
+                    .any(|(_, other)| cluster.is_made_by(source, other))
+            });
+        }
+        if sources.is_empty() {
+            continue;
+        }
+        let subject = Subject::ignoring_case(role.as_deref().unwrap_or(&resource.physical_id));
+        let loss = losses.entry(subject).or_insert(Loss {
+            region: region.region,
+            stack,
+            role,
+            resources: Vec::new(),
+            sources: Vec::new(),
+        });
+        loss.resources.push(resource);
+        loss.sources.extend(sources);
     }
 }
 
-fn finding(subject: &str, loss: &Loss) -> Finding {
-    let Loss {
-        region,
-        stack,
-        resources,
-        sources,
-        ..
-    } = loss;
-    let what = crate::core::text::list(resources.iter().map(|resource| {
-        format!(
-            "{} {}",
-            if resource.kind == ResourceKind::Role {
-                "role"
-            } else {
-                "instance profile"
-            },
-            code(&resource.physical_id)
-        )
-    }));
-    let fix = if stack.status == "DELETE_FAILED" && stack.parent.is_none() {
-        let delete = Aws::regional("cloudformation delete-stack", &region.name)
-            .arg("stack-name", &stack.name)
-            .raw("--retain-resources");
-        // Its other roles may run nodes that this look does not cover, and one command decides for them all.
-        let kept = stack.resources().iter().filter(|r| {
-            matches!(r.kind, ResourceKind::Role | ResourceKind::Profile)
-                && r.status != "DELETE_COMPLETE"
-        });
-        let delete = kept.fold(delete, |command, resource| {
-            command.raw(&crate::core::text::shell(&resource.logical_id))
-        });
-        Fix::new(
-            "Finish the deletion without its roles and instance profiles. CloudFormation may have detached the role's policies already: audit again.",
-            [delete.into()],
-        )
-    } else {
-        let saves = [
-            "get-role",
-            "list-attached-role-policies",
-            "list-role-policies",
-        ];
-        let commands = loss
-            .role
-            .into_iter()
-            .flat_map(|name| saves.map(|save| role::command(save, name).into()));
-        Fix::new(
-            "A deletion cannot be cancelled. Save the role's definition now, with `get-role-policy` for each inline policy that these list, and create it again as soon as it is gone.",
-            commands,
-        )
-    };
-    let summary = format!(
-        "Deleting stack {} removes {what}, still in use by {}.",
-        code(&stack.name),
-        wording::sources(sources)
-    );
-    Finding {
-        role: loss.role.map(str::to_owned),
-        ..Finding::new(Severity::Critical, subject, summary)
+/// `None` for other kinds of resource. A role or profile that is already gone is left to
+/// `missing-node-role`.
+fn usage<'v, 'a>(cluster: &'v ClusterView<'a>, resource: &StackResource) -> Option<Usage<'v, 'a>> {
+    match resource.kind {
+        ResourceKind::Role => {
+            let role = cluster
+                .node_roles()
+                .into_iter()
+                .find(|role| role.name.is(&resource.physical_id))?;
+            Some(Usage {
+                role: Some(RoleName::new(&resource.physical_id)),
+                sources: role.sources,
+            })
+        }
+        ResourceKind::Profile => {
+            let profile = cluster.instance_profile(&ProfileName::new(&resource.physical_id))?;
+            let sources = cluster
+                .sources()
+                .iter()
+                .filter(|source| source.uses_profile(&profile.name));
+            Some(Usage {
+                role: profile.role_arn.as_deref().map(RoleName::in_arn),
+                sources: sources.collect(),
+            })
+        }
+        _ => None,
     }
-    .affecting(sources)
-    .in_stack(&region.name, &stack.name)
-    .evidence(resources.iter().map(|r| {
-        format!(
-            "the stack is {} and does not retain {}",
-            code(&stack.status),
-            code(&r.logical_id)
-        )
-    }))
-    .fix(fix)
+}
+
+fn describe(cluster: &ClusterView, subject: Subject, loss: Loss) -> Fault {
+    let stack = loss.stack;
+    let summary = format!(
+        "Deleting stack {} removes {}, still in use by {}.",
+        code(&stack.name),
+        list(
+            loss.resources
+                .iter()
+                .map(|resource| describe_resource(resource))
+        ),
+        wording::sources(&loss.sources)
+    );
+    let mut evidence = Vec::new();
+    for resource in &loss.resources {
+        let status = code(&stack.status);
+        evidence.push(format!(
+            "the stack is {status} and does not retain {}",
+            code(&resource.logical_id)
+        ));
+    }
+    let fix = mend(Commands::new(cluster.account()), &loss);
+    Fault::new(Severity::Critical, subject, summary, evidence, fix)
+        .with_role(loss.role)
+        .affecting(&loss.sources)
+        .with_stack(loss.region, &stack.name)
+}
+
+fn describe_resource(resource: &StackResource) -> String {
+    let noun = if resource.kind == ResourceKind::Role {
+        "role"
+    } else {
+        "instance profile"
+    };
+    format!("{noun} {}", code(&resource.physical_id))
+}
+
+fn mend(commands: Commands, loss: &Loss) -> Fix {
+    let stack = loss.stack;
+    if !stack.failed_to_delete() || stack.parent.is_some() {
+        return Fix::new(
+            "A deletion cannot be cancelled. Save the role's definition now, with \
+             `get-role-policy` for each inline policy that these list, and create it again as \
+             soon as it is gone.",
+            loss.role.iter().flat_map(|role| commands.show_role(role)),
+        );
+    }
+    // One command decides for all of the stack's roles, and the others may run nodes that this
+    // audit does not cover. So it retains every one.
+    let retained: Vec<&str> = stack
+        .resources()
+        .iter()
+        .filter(|resource| matches!(resource.kind, ResourceKind::Role | ResourceKind::Profile))
+        .filter(|resource| !resource.is_deleted())
+        .map(|resource| resource.logical_id.as_str())
+        .collect();
+    Fix::new(
+        "Finish the deletion without its roles and instance profiles. CloudFormation may have \
+         detached the role's policies already: audit again.",
+        [commands.delete_stack(loss.region, &stack.name, &retained)],
+    )
 }

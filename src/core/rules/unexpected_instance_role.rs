@@ -1,122 +1,157 @@
+//! An instance of a group that runs under another role than the group's.
+
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::{Check, Input, Rule, wording};
-use crate::core::coverage::{
-    Binding, ClusterView, Member, Source, count_instances, is_eks_generated,
-};
-use crate::core::fix::role;
-use crate::core::model::{Finding, Fix, Severity, bare_name};
+use super::{Behaviour, Check, Explanation, Fault, Rule, wording};
+use crate::core::commands::Commands;
+use crate::core::coverage::{Binding, ClusterView, InstanceSet, NodeSource, count_instances};
+use crate::core::finding::{Fix, RuleId, Severity};
+use crate::core::model::{ProfileName, RoleName, is_eks_generated};
 use crate::core::text::{code, codes};
 
-pub const RULE: Rule = Rule {
-    id: "unexpected-instance-role",
-    severity: "high",
-    detects: "An instance of a group runs under another role than the group's, and that role has no node identity.",
-    breaks: "That node drops out of the cluster while its group looks healthy.",
-    example: "Systems Manager Quick Setup replaces the instance profile of a running node.",
-    repair: "Put the group's instance profile back, and stop whatever replaced it. Do not map the stray role.",
-    blind_spots: "Who replaced the profile: EC2's events are not subscribed to, so the sweep finds this.",
-    reads: &[Input::Identity, Input::Instances],
-    settles: true,
+pub static RULE: Rule = Rule {
+    id: RuleId::new("unexpected-instance-role"),
+    explanation: Explanation {
+        severity: "high",
+        detects: "An instance of a group runs under another role than the group's, and that role \
+                  has no node identity.",
+        breaks: "That node drops out of the cluster while its group looks healthy.",
+        example: "Systems Manager Quick Setup replaces the instance profile of a running node.",
+        repair: "Put the group's instance profile back, and stop whatever replaced it. Do not map \
+                 the stray role.",
+        blind_spots: "Who replaced the profile: EC2's events are not subscribed to, so the sweep \
+                      finds this.",
+    },
     check: Check::Cluster(check),
+    behaviour: Behaviour {
+        judges_an_identity: true,
+        ..Behaviour::USUAL
+    },
 };
 
+/// The fix has one command for each instance, up to this many.
 const MOST_COMMANDS: usize = 20;
 
-fn check(cluster: &ClusterView) -> Vec<Finding> {
-    let mut by_role = BTreeMap::<&str, Vec<(&Source, &Member)>>::new();
-    let groups: Vec<&Source> = cluster
-        .sources
+/// Instances that run under a role that is not their group's.
+struct Strays<'v, 'a> {
+    group: &'v NodeSource<'a>,
+    set: &'v InstanceSet<'a>,
+}
+
+fn check(cluster: &ClusterView) -> Vec<Fault> {
+    let groups: Vec<&NodeSource> = cluster
+        .sources()
         .iter()
         .filter(|source| source.is_group())
         .collect();
-    // A group with overrides is several sources, which share their members.
-    for group in groups.chunk_by(|a, b| (a.kind, a.name) == (b.kind, b.name)) {
-        let is_known = group
-            .iter()
-            .all(|source| !matches!(source.binding, Binding::Unknown(_)));
-        let with_role = group
-            .iter()
-            .filter(|source| is_known && source.binding.role().is_some());
-        let Some(first) = with_role.rev().max_by_key(|source| source.members.len()) else {
+    let mut by_role = BTreeMap::<RoleName, Vec<Strays>>::new();
+    // A group with overrides is several sources, one for each of its roles.
+    for sources in groups.chunk_by(|a, b| a.is_same_as(b)) {
+        let Some(group) = representative(sources) else {
             continue;
         };
-        for member in first
-            .members
+        for set in group
+            .instance_sets()
             .iter()
-            .filter(|member| !member.instances.is_empty())
+            .filter(|set| !set.instances.is_empty())
         {
-            if let Binding::Role(arn) = member.binding
-                && !group.iter().any(|source| source.uses(bare_name(arn)))
-                && cluster.identity(arn).suits_ec2() == Some(false)
-            {
-                by_role
-                    .entry(bare_name(arn))
-                    .or_default()
-                    .push((first, member));
+            let Binding::Role(arn) = set.binding else {
+                continue;
+            };
+            let role = RoleName::in_arn(arn);
+            let is_expected = sources.iter().any(|source| source.uses(&role));
+            if !is_expected && cluster.identity(arn).suits_ec2() == Some(false) {
+                by_role.entry(role).or_default().push(Strays { group, set });
             }
         }
     }
     by_role
         .iter()
-        .map(|(role, strays)| finding(cluster, role, strays))
+        .map(|(role, strays)| cluster.only_to_describe(|| describe(cluster, role, strays)))
         .collect()
 }
 
-fn finding(cluster: &ClusterView, stray: &str, strays: &[(&Source, &Member)]) -> Finding {
-    let sources: Vec<&Source> = strays.iter().map(|&(source, _)| source).collect();
-    let commands = strays
-        .iter()
-        .filter_map(|(source, member)| Some((own_profile(cluster, source)?, member)))
-        .flat_map(|(profile, member)| {
-            member.instances.iter().map(move |instance| {
-                role::replace_profile(&cluster.region.name, &instance.id, profile)
-            })
-        });
-    let evidence = strays.iter().map(|(source, member)| {
-        let (ids, own) = (
-            codes(member.instances.iter().map(|instance| &instance.id)),
-            source.binding.role().unwrap_or_default(),
-        );
-        format!(
-            "{ids}: instance profile {}, where the group's role is {}",
-            code(member.profile.unwrap_or_default()),
-            code(own)
-        )
-    });
-    let summary = format!(
-        "Instances of {} run under role {}, which is no node, so they drop out.",
-        wording::sources(&sources),
-        code(stray)
-    );
-    let advice =
-        "Put the group's instance profile back, or terminate the instances. Do not map this role.";
-    let mut finding = Finding::on_role(Severity::High, stray, summary)
-        .listing(&sources)
-        .evidence(evidence);
-    for affected in &mut finding.affected {
-        let own = strays
-            .iter()
-            .filter(|(source, _)| source.name == affected.name);
-        affected.nodes = count_instances(own.map(|&(_, member)| member));
+/// The first of a group's sources that has a role and all the group's instances. `None` if one of
+/// the group's roles is unknown, since any instance might then be under that.
+fn representative<'v, 'a>(sources: &[&'v NodeSource<'a>]) -> Option<&'v NodeSource<'a>> {
+    if sources.iter().any(|source| source.binding.is_unknown()) {
+        return None;
     }
-    finding.fix(Fix::new(advice, commands.take(MOST_COMMANDS)))
+    let with_role = sources
+        .iter()
+        .copied()
+        .filter(|source| source.role().is_some());
+    with_role.min_by_key(|source| Reverse(source.instance_sets().len()))
 }
 
-fn own_profile<'a>(cluster: &ClusterView<'a>, source: &Source<'a>) -> Option<&'a str> {
-    let role = source.binding.role()?;
-    let of_siblings = source
-        .members
+fn describe(cluster: &ClusterView, stray_role: &RoleName, all: &[Strays]) -> Fault {
+    let groups: Vec<&NodeSource> = all.iter().map(|strays| strays.group).collect();
+    let summary = format!(
+        "Instances of {} run under role {}, which is no node, so they drop out.",
+        wording::sources(&groups),
+        code(stray_role)
+    );
+    let evidence = all.iter().map(describe_strays).collect();
+    Fault::on_role(
+        Severity::High,
+        stray_role,
+        summary,
+        evidence,
+        mend(cluster, all),
+    )
+    .listing(&groups)
+    .counting_nodes(|affected| {
+        let of_group = all
+            .iter()
+            .filter(|strays| strays.group.name == affected.name);
+        count_instances(of_group.map(|strays| strays.set))
+    })
+}
+
+fn describe_strays(Strays { group, set }: &Strays) -> String {
+    format!(
+        "{}: instance profile {}, where the group's role is {}",
+        codes(set.instances.iter().map(|instance| &instance.id)),
+        code(set.profile.map_or("", ProfileName::as_str)),
+        code(group.role().as_deref().unwrap_or_default())
+    )
+}
+
+fn mend(cluster: &ClusterView, all: &[Strays]) -> Fix {
+    let commands = Commands::new(cluster.account());
+    let mut steps = Vec::new();
+    for strays in all {
+        let Some(profile) = own_profile(cluster, strays.group) else {
+            continue;
+        };
+        for instance in &strays.set.instances {
+            steps.push(commands.replace_profile(cluster.id().region, &instance.id, profile));
+        }
+    }
+    steps.truncate(MOST_COMMANDS);
+    Fix::new(
+        "Put the group's instance profile back, or terminate the instances. Do not map this role.",
+        steps,
+    )
+}
+
+/// The instance profile that the group's instances should have: the one that it launches with, or
+/// else that of an instance under its role, or else any that holds the role, EKS's own first.
+fn own_profile<'a>(cluster: &ClusterView<'a>, group: &NodeSource<'a>) -> Option<&'a ProfileName> {
+    let role = group.role()?;
+    let sound_instances = group
+        .instance_sets()
         .iter()
-        .find(|member| member.binding.role() == Some(role))
-        .and_then(|member| member.profile);
-    let holding = cluster
-        .account
-        .iam
-        .profiles_holding(role)
-        .map(|profile| profile.name.as_str());
-    source
+        .find(|set| set.binding.role().as_ref() == Some(&role));
+    group
         .profile
-        .or(of_siblings)
-        .or(holding.max_by_key(|name| is_eks_generated(name)))
+        .or(sound_instances.and_then(|set| set.profile))
+        .or_else(|| {
+            let holders = cluster.iam().profiles_holding(&role);
+            holders
+                .into_iter()
+                .map(|profile| &profile.name)
+                .max_by_key(|name| is_eks_generated(name))
+        })
 }

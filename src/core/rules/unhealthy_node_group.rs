@@ -1,25 +1,35 @@
+//! A node group or Fargate profile on which EKS itself reports a fault of identity.
+
 use std::collections::BTreeMap;
 
-use super::{Check, Rule, wording};
-use crate::core::coverage::{ClusterView, NodeRole, Source};
-use crate::core::model::{Finding, Fix, Severity};
+use super::{Behaviour, Check, Explanation, Fault, Rule, wording};
+use crate::core::coverage::{ClusterView, NodeRole, NodeSource};
+use crate::core::finding::{Finding, Fix, RuleId, Severity};
 use crate::core::text::{code, codes};
 
-pub const RULE: Rule = Rule {
-    id: "unhealthy-node-group",
-    severity: "high",
-    detects: "EKS reports `AccessDenied`, `IamNodeRoleNotFound`, `IamInstanceProfileNotFound` or \
-        `PodExecutionRoleAlreadyInUse` on a node group or Fargate profile. It needs no access to Kubernetes.",
-    breaks: "EKS cannot update or scale the group, and its nodes may not join.",
-    example: "A node group turns DEGRADED after its row is removed from aws-auth.",
-    repair: "Mend the cause, which another finding usually names. EKS clears the issue by itself.",
-    blind_spots: "EKS can be an hour late. `NodeCreationFailure` is often the network, so it is only shown as evidence.",
-    reads: &[],
-    settles: true,
+pub static RULE: Rule = Rule {
+    id: RuleId::new("unhealthy-node-group"),
+    explanation: Explanation {
+        severity: "high",
+        detects: "EKS reports `AccessDenied`, `IamNodeRoleNotFound`, `IamInstanceProfileNotFound` \
+                  or `PodExecutionRoleAlreadyInUse` on a node group or Fargate profile. It needs \
+                  no access to Kubernetes.",
+        breaks: "EKS cannot update or scale the group, and its nodes may not join.",
+        example: "A node group turns DEGRADED after its row is removed from aws-auth.",
+        repair: "Mend the cause, which another finding usually names. EKS clears the issue by \
+                 itself.",
+        blind_spots: "EKS can be an hour late. `NodeCreationFailure` is often the network, so it \
+                      is only shown as evidence.",
+    },
     check: Check::Cluster(check),
+    behaviour: Behaviour {
+        follows_from,
+        ..Behaviour::USUAL
+    },
 };
 
-const CODES: [(&str, &str); 4] = [
+/// EKS's health codes that are about identity, each with its advice.
+const IDENTITY_ISSUES: [(&str, &str); 4] = [
     (
         "AccessDenied",
         "Restore the role's mapping and the syntax of aws-auth.",
@@ -38,48 +48,50 @@ const CODES: [(&str, &str); 4] = [
     ),
 ];
 
-fn check(cluster: &ClusterView) -> Vec<Finding> {
+/// EKS reports the symptom of whatever keeps the group's nodes out.
+fn follows_from(effect: &Finding, cause: &Finding) -> bool {
+    cause.severity == Severity::Critical && effect.shares_a_source_with(cause)
+}
+
+fn check(cluster: &ClusterView) -> Vec<Fault> {
     cluster.all_node_roles().iter().filter_map(judge).collect()
 }
 
-fn judge(role: &NodeRole) -> Option<Finding> {
-    let issues = |source: &Source| {
-        CODES
+fn judge(role: &NodeRole) -> Option<Fault> {
+    let mut unhealthy = Vec::<&NodeSource>::new();
+    let mut advice_by_issue = BTreeMap::new();
+    let mut evidence = Vec::new();
+    for &source in &role.sources {
+        let Some(workers) = source.workers else {
+            continue;
+        };
+        let issues: Vec<_> = IDENTITY_ISSUES
             .into_iter()
-            .filter(|(code, _)| source.workers.is_some_and(|w| w.health.contains_key(*code)))
-            .collect::<Vec<_>>()
-    };
-    let sources: Vec<&Source> = role
-        .sources
-        .iter()
-        .copied()
-        .filter(|source| !issues(source).is_empty())
-        .collect();
-    let advice: BTreeMap<&str, &str> = sources.iter().flat_map(|source| issues(source)).collect();
-    let evidence = sources.iter().flat_map(|source| {
-        let health = source
-            .workers
-            .into_iter()
-            .flat_map(|workers| &workers.health);
-        health.map(|(name, message)| {
-            format!(
+            .filter(|(issue, _)| workers.health.contains_key(*issue))
+            .collect();
+        if issues.is_empty() {
+            continue;
+        }
+        unhealthy.push(source);
+        advice_by_issue.extend(issues);
+        // Its other issues are no reason for a finding, but they help to explain one.
+        for (issue, message) in &workers.health {
+            evidence.push(format!(
                 "{}: {} {}",
                 wording::source(source),
-                code(name),
+                code(issue),
                 code(message)
-            )
-        })
-    });
+            ));
+        }
+    }
+    if unhealthy.is_empty() {
+        return None;
+    }
     let summary = format!(
         "EKS reports {} on {}.",
-        codes(advice.keys()),
-        wording::sources(&sources)
+        codes(advice_by_issue.keys()),
+        wording::sources(&unhealthy)
     );
-    let fix = Fix::by_hand(advice.values().copied().collect::<Vec<_>>().join(" "));
-    (!sources.is_empty()).then(|| {
-        Finding::on_role(Severity::High, role.name, summary)
-            .affecting(&sources)
-            .evidence(evidence)
-            .fix(fix)
-    })
+    let fix = Fix::in_order(advice_by_issue.into_values().map(Fix::by_hand));
+    Some(Fault::on_role(Severity::High, &role.name, summary, evidence, fix).affecting(&unhealthy))
 }

@@ -2,16 +2,29 @@
 
 use std::collections::BTreeSet;
 
-use crate::core::coverage::{Coverage, Source};
-use crate::core::model::SourceKind;
-use crate::core::text::{code, list};
+use crate::core::aws_auth::RowRef;
+use crate::core::coverage::{Coverage, NodeSource};
+use crate::core::finding::SourceKind;
+use crate::core::model::RoleName;
+use crate::core::text::{code, codes, list};
 
-pub fn source(source: &Source) -> String {
+pub const RENAMING_REPLACES_NODES: &str = "IAM cannot rename a role, and a node group cannot \
+                                           change its role: a new name replaces the role, the \
+                                           node groups that use it and their nodes.";
+
+pub const USE_SEPARATE_ROLES: &str = "A role has one identity in a cluster. Give each of these \
+                                      kinds of node a role of its own, and map it.";
+
+pub const MAY_BE_NO_NODE: &str = "If the instance is no node, take the cluster's tag off it. If \
+                                  it is one, give its role a node's identity.";
+
+/// Such as "node group `general`".
+pub fn source(source: &NodeSource) -> String {
     let noun = match source.kind {
         SourceKind::ManagedNodeGroup => "node group",
         SourceKind::SelfManagedGroup => "Auto Scaling group",
         SourceKind::FargateProfile => "Fargate profile",
-        SourceKind::Karpenter if source.leftover => "Karpenter profile",
+        SourceKind::Karpenter if source.may_be_leftover => "Karpenter profile",
         SourceKind::Karpenter => "Karpenter pool",
         SourceKind::AutoMode => "Auto Mode pool",
         SourceKind::Hybrid => "hybrid entry",
@@ -20,32 +33,36 @@ pub fn source(source: &Source) -> String {
     format!("{noun} {}", code(source.name))
 }
 
-pub fn sources(sources: &[&Source]) -> String {
+/// The sources as a list for a sentence, each once.
+pub fn sources(sources: &[&NodeSource]) -> String {
     let mut seen = BTreeSet::new();
-    list(
-        sources
-            .iter()
-            .filter(|s| seen.insert((s.kind, s.name)))
-            .map(|s| source(s)),
-    )
+    let distinct = sources
+        .iter()
+        .filter(|each| seen.insert((each.kind, each.name)));
+    list(distinct.map(|each| source(each)))
 }
 
 /// Where a role is in use, as lines of evidence.
-pub fn uses(coverage: &Coverage, role: &str) -> Vec<String> {
-    let line = |(cluster, user): (&crate::core::coverage::ClusterView, _)| {
-        format!(
-            "{} of cluster {} runs under {}",
-            source(user),
-            code(cluster.name),
+pub fn uses(coverage: &Coverage, role: &RoleName) -> Vec<String> {
+    let mut lines = Vec::new();
+    for user in coverage.users_of(role) {
+        let cluster = code(user.cluster.id().name);
+        lines.push(format!(
+            "{} of cluster {cluster} runs under {}",
+            source(user.source),
             code(role)
-        )
-    };
-    coverage.users_of(role).map(line).collect()
+        ));
+    }
+    lines
 }
 
-pub const RENAME: &str = "IAM cannot rename a role, and a node group cannot change its role: a new name replaces the \
-    role, the node groups that use it and their nodes.";
-
-pub const SPLIT: &str = "A role has one identity in a cluster. Give each of these kinds of node a role of its own, and map it.";
-
-pub const NO_NODE: &str = "If the instance is no node, take the cluster's tag off it. If it is one, give its role a node's identity.";
+/// The username and groups of a row, as a line of evidence.
+pub fn row_identity(found: &RowRef) -> String {
+    let mapping = &found.row.mapping;
+    format!(
+        "{} gives username {} and groups {}",
+        found.line(),
+        code(&mapping.username),
+        codes(&mapping.groups)
+    )
+}

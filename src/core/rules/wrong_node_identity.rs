@@ -1,33 +1,66 @@
-use super::{Check, Input, Rule, wording};
+//! A node role that is mapped, but not as the kind of node that it runs.
+
+use super::rule::keeps_the_same_nodes_out;
+use super::{Behaviour, Check, Explanation, Fault, Rule, wording};
 use crate::core::aws_auth::{Mapping, NODES_GROUP, RowRef};
-use crate::core::coverage::{ClusterView, Identity, Need, NodeRole, Source};
-use crate::core::fix::cluster::edit_aws_auth;
-use crate::core::model::{
-    AUTO_NODE_POLICY, AccessEntry, EntryType, Finding, Fix, Severity, SourceKind,
-};
-use crate::core::text::{code, codes};
+use crate::core::coverage::{ClusterView, Identity, NodeKind, NodeRole, NodeSource};
+use crate::core::finding::{Fix, RuleId, Severity, SourceKind};
+use crate::core::fix;
+use crate::core::model::{AUTO_NODE_POLICY, AccessEntry, EntryType, without_path};
+use crate::core::text::code;
 
-pub const RULE: Rule = Rule {
-    id: "wrong-node-identity",
-    severity: "critical; high when nodes join but do not work",
-    detects: "A node role is mapped, but not as that kind of node: a row without a working `system:node:` username or \
-        `system:nodes`, an access entry of the wrong type, an Auto Mode entry without `AmazonEKSAutoNodePolicy`, or one \
-        role for both EC2 and Fargate. High for Windows without `eks:kube-proxy-windows` or on a Linux entry, and for \
-        Fargate without `system:node-proxier`.",
-    breaks: "Nodes authenticate and are refused when they register. In the high cases they join, and DNS or services fail.",
-    example: "Karpenter's role gets a `STANDARD` access entry, which wins over its correct aws-auth row.",
-    repair: "Correct the row, or delete the entry and create it with the right type, which cannot be changed in place.",
-    blind_spots: "How nodes name themselves: `{{SessionName}}`, and an `EC2` entry for self-managed nodes, are accepted \
-        although they need nodes named by instance id. The OS of a custom AMI shows only while an instance runs. \
-        RBAC that you added for a node role is not read.",
-    reads: &[Input::Identity, Input::Instances],
-    settles: true,
+pub static RULE: Rule = Rule {
+    id: RuleId::new("wrong-node-identity"),
+    explanation: Explanation {
+        severity: "critical; high when nodes join but do not work",
+        detects: "A node role is mapped, but not as that kind of node: a row without a working \
+                  `system:node:` username or `system:nodes`, an access entry of the wrong type, \
+                  an Auto Mode entry without `AmazonEKSAutoNodePolicy`, or one role for both EC2 \
+                  and Fargate. High for Windows without `eks:kube-proxy-windows` or on a Linux \
+                  entry, and for Fargate without `system:node-proxier`.",
+        breaks: "Nodes authenticate and are refused when they register. In the high cases they \
+                 join, and DNS or services fail.",
+        example: "Karpenter's role gets a `STANDARD` access entry, which wins over its correct \
+                  aws-auth row.",
+        repair: "Correct the row, or delete the entry and create it with the right type, which \
+                 cannot be changed in place.",
+        blind_spots: "How nodes name themselves: `{{SessionName}}`, and an `EC2` entry for \
+                      self-managed nodes, are accepted although they need nodes named by instance \
+                      id. The OS of a custom AMI shows only while an instance runs. RBAC that you \
+                      added for a node role is not read.",
+    },
     check: Check::Cluster(check),
+    behaviour: Behaviour {
+        keeps_nodes_out: true,
+        supersedes: keeps_the_same_nodes_out,
+        ..Behaviour::USUAL
+    },
 };
 
-type Fault = (Severity, String);
+/// How an identity fails one source. Each variant holds the reason, in words.
+enum Mismatch {
+    CannotRegister(String),
+    JoinsButDoesNotWork(String),
+}
 
-fn check(cluster: &ClusterView) -> Vec<Finding> {
+impl Mismatch {
+    fn severity_for(&self, source: &NodeSource) -> Severity {
+        let severity = match self {
+            Self::CannotRegister(_) => Severity::Critical,
+            Self::JoinsButDoesNotWork(_) => Severity::High,
+        };
+        severity.min(source.severity_limit())
+    }
+
+    fn consequence(&self) -> String {
+        match self {
+            Self::CannotRegister(why) => format!("cannot register nodes: {why}"),
+            Self::JoinsButDoesNotWork(why) => format!("can join but not work: {why}"),
+        }
+    }
+}
+
+fn check(cluster: &ClusterView) -> Vec<Fault> {
     cluster
         .node_roles()
         .iter()
@@ -35,213 +68,213 @@ fn check(cluster: &ClusterView) -> Vec<Finding> {
         .collect()
 }
 
-fn judge(cluster: &ClusterView, role: &NodeRole) -> Option<Finding> {
+fn judge(cluster: &ClusterView, role: &NodeRole) -> Option<Fault> {
     let identity = cluster.identity(role.arn);
-    let mixed = role.serves_ec2_and_fargate();
-    let fault = |source: &Source| match identity {
-        Identity::None | Identity::Unknown => None,
-        _ if mixed => Some((
-            Severity::Critical,
-            "it serves both EC2 and Fargate, which need different identities".to_owned(),
-        )),
-        Identity::Entry(entry, _) => entry_fault(entry, source, role),
-        Identity::Row(found) => row_fault(&found.row.mapping, Need::of(source)),
-        Identity::WholeAccount => Some((
-            Severity::Critical,
-            "only `mapAccounts` lets it in, which gives no groups".to_owned(),
-        )),
-    };
-    let faults: Vec<(&Source, Fault)> = role
+    let mismatches: Vec<(&NodeSource, Mismatch)> = role
         .sources
         .iter()
-        .filter_map(|&source| Some((source, fault(source)?)))
+        .filter_map(|&source| Some((source, mismatch(identity, source, role)?)))
         .collect();
-    let (worst, (severity, why)) = faults
+    let (worst_source, worst) = mismatches
         .iter()
-        .max_by_key(|(source, (severity, _))| source.ceiling().min(*severity))?;
-    let sources: Vec<&Source> = faults.iter().map(|&(source, _)| source).collect();
-    let effect = if *severity == Severity::Critical {
-        "cannot register nodes"
-    } else {
-        "can join but not work"
-    };
+        .max_by_key(|(source, mismatch)| mismatch.severity_for(source))?;
+    let failing: Vec<&NodeSource> = mismatches.iter().map(|&(source, _)| source).collect();
+
     let summary = format!(
-        "Role {} has the wrong identity, so {} {effect}: {why}.",
-        code(role.name),
-        wording::sources(&sources)
+        "Role {} has the wrong identity, so {} {}.",
+        code(&role.name),
+        wording::sources(&failing),
+        worst.consequence()
     );
-    let mut finding =
-        Finding::on_role(worst.ceiling().min(*severity), role.name, summary).listing(&sources);
-    let need = Need::of_all(&role.sources);
-    finding = match identity {
-        Identity::Entry(entry, principal) => {
-            let masked = cluster
-                .aws_auth
-                .as_ref()
-                .and_then(|aws_auth| aws_auth.winner(&need.mapping(role.arn).arn));
-            finding
-                .evidence([format!(
-                    "the access entry for {} has type {}",
-                    code(principal),
-                    code(entry.kind.as_ref())
-                )])
-                .evidence(
-                    masked.map(|row| format!("the entry wins over the row on {}", row.line())),
-                )
-                .fix(mend_entry(cluster, entry, principal, role, need))
-        }
-        Identity::Row(found) => {
-            let Mapping {
-                username, groups, ..
-            } = &found.row.mapping;
-            finding
-                .evidence([format!(
-                    "{} gives username {} and groups {}",
-                    found.line(),
-                    code(username),
-                    codes(groups)
-                )])
-                .at(Some(found.locate("this row decides")))
-                .fix(mend_row(cluster, found, role, need))
-        }
-        _ => finding
-            .evidence(["no row names the role".to_owned()])
-            .fix(cluster.map_node_role(role.arn, need)),
+    let location = match identity {
+        Identity::Row(found) => Some(found.locate("this row decides")),
+        _ => None,
     };
-    if mixed
-        || need == Need::AutoMode
-            && sources
-                .iter()
-                .any(|source| source.kind != SourceKind::AutoMode)
-    {
-        finding.fix = Fix::by_hand(wording::SPLIT);
-    } else if !role.sources.iter().any(|source| source.is_surely_nodes()) {
-        finding.fix = Fix::by_hand(wording::NO_NODE);
-    }
-    Some(finding)
+    let evidence = cluster.only_to_describe(|| evidence(cluster, identity, role));
+    let fix = cluster.only_to_describe(|| mend(cluster, identity, role, &failing));
+    let fault = Fault::on_role(
+        worst.severity_for(worst_source),
+        &role.name,
+        summary,
+        evidence,
+        fix,
+    );
+    Some(fault.listing(&failing).at(location))
 }
 
-fn entry_fault(entry: &AccessEntry, source: &Source, role: &NodeRole) -> Option<Fault> {
-    let need = Need::of(source);
-    let wrong = |severity| {
-        Some((
-            severity,
-            format!(
-                "its access entry has type {} and needs `{}`",
-                code(entry.kind.as_ref()),
-                need.entry_type()
-            ),
-        ))
-    };
-    // nodeadm can name nodes by instance id, which goes with type EC2. That takes user data of one's own.
-    let chose_ec2 = matches!(
+fn mismatch(identity: Identity, source: &NodeSource, role: &NodeRole) -> Option<Mismatch> {
+    match identity {
+        Identity::None | Identity::Unknown => None,
+        _ if role.serves_ec2_and_fargate() => Some(Mismatch::CannotRegister(
+            "it serves both EC2 and Fargate, which need different identities".to_owned(),
+        )),
+        Identity::Entry { entry, .. } => entry_mismatch(entry, source, role),
+        Identity::Row(found) => row_mismatch(&found.row.mapping, NodeKind::of(source)),
+        Identity::WholeAccount => Some(Mismatch::CannotRegister(
+            "only `mapAccounts` lets it in, which gives no groups".to_owned(),
+        )),
+    }
+}
+
+fn entry_mismatch(entry: &AccessEntry, source: &NodeSource, role: &NodeRole) -> Option<Mismatch> {
+    let kind = NodeKind::of(source);
+    let wrong_type = format!(
+        "its access entry has type {} and needs `{}`",
+        code(entry.kind.as_ref()),
+        kind.entry_type()
+    );
+    match (kind, &entry.kind) {
+        (NodeKind::AutoMode, EntryType::Ec2) if lacks_auto_node_policy(entry) => Some(
+            Mismatch::CannotRegister(format!("its access entry lacks `{AUTO_NODE_POLICY}`")),
+        ),
+        (_, entry_type) if *entry_type == kind.entry_type() => None,
+        (_, EntryType::Other(_)) => None,
+        // A Windows entry gives all that a Linux entry does.
+        (NodeKind::Linux, EntryType::Ec2Windows) => None,
+        (NodeKind::Linux, EntryType::Ec2) if may_go_by_instance_id(source, role) => None,
+        (NodeKind::Windows, EntryType::Ec2Linux) => Some(Mismatch::JoinsButDoesNotWork(wrong_type)),
+        _ => Some(Mismatch::CannotRegister(wrong_type)),
+    }
+}
+
+fn lacks_auto_node_policy(entry: &AccessEntry) -> bool {
+    entry.policies.found().is_some() && entry.cluster_policy(AUTO_NODE_POLICY).is_none()
+}
+
+/// nodeadm can name nodes by instance id, which goes with an entry of type `EC2`. That takes user
+/// data of one's own. If the role also serves Auto Mode, the entry was made for that instead.
+fn may_go_by_instance_id(source: &NodeSource, role: &NodeRole) -> bool {
+    matches!(
         source.kind,
         SourceKind::SelfManagedGroup | SourceKind::Instance
-    ) && role.sources.iter().all(|s| s.kind != SourceKind::AutoMode);
-    match (need, entry.kind.clone()) {
-        (Need::AutoMode, EntryType::Ec2) => (entry.policies.found().is_some()
-            && entry.cluster_policy(AUTO_NODE_POLICY).is_none())
-        .then(|| {
-            (
-                Severity::Critical,
-                format!("its access entry lacks `{AUTO_NODE_POLICY}`"),
-            )
-        }),
-        (_, kind) if kind == need.entry_type() => None,
-        (Need::Linux, EntryType::Ec2Windows) => None,
-        (Need::Linux, EntryType::Ec2) if chose_ec2 => None,
-        (Need::Windows, EntryType::Ec2Linux) => wrong(Severity::High),
-        (
-            _,
-            EntryType::Standard
-            | EntryType::Ec2
-            | EntryType::Ec2Linux
-            | EntryType::Ec2Windows
-            | EntryType::FargateLinux
-            | EntryType::HybridLinux,
-        ) => wrong(Severity::Critical),
-        _ => None,
-    }
+    ) && role
+        .sources
+        .iter()
+        .all(|other| other.kind != SourceKind::AutoMode)
 }
 
-fn row_fault(mapping: &Mapping, need: Need) -> Option<Fault> {
-    let critical = |why: String| Some((Severity::Critical, why));
-    if need == Need::AutoMode {
-        critical("Auto Mode needs an access entry of type `EC2`, not a row".to_owned())
-    } else if !need.accepts_username(&mapping.username) {
-        critical(format!(
+fn row_mismatch(row: &Mapping, kind: NodeKind) -> Option<Mismatch> {
+    if let Some(why) = why_row_cannot_register(row, kind) {
+        return Some(Mismatch::CannotRegister(why));
+    }
+    let missing = kind.extra_group().filter(|group| !row.has_group(group))?;
+    Some(Mismatch::JoinsButDoesNotWork(format!(
+        "it is not in the group `{missing}`"
+    )))
+}
+
+fn why_row_cannot_register(row: &Mapping, kind: NodeKind) -> Option<String> {
+    if kind == NodeKind::AutoMode {
+        Some("Auto Mode needs an access entry of type `EC2`, not a row".to_owned())
+    } else if !kind.accepts_username(&row.username) {
+        Some(format!(
             "its username is {} and should be `{}`",
-            code(&mapping.username),
-            need.username()
+            code(&row.username),
+            kind.username()
         ))
-    } else if !mapping.has_group(NODES_GROUP) {
-        critical(format!("it is not in the group `{NODES_GROUP}`"))
-    } else if need == Need::Fargate
-        && mapping
+    } else if !row.has_group(NODES_GROUP) {
+        Some(format!("it is not in the group `{NODES_GROUP}`"))
+    } else if kind == NodeKind::Fargate
+        && row
             .groups
             .iter()
             .any(|group| group.contains("{{EC2PrivateDNSName}}"))
     {
-        critical("a group uses `{{EC2PrivateDNSName}}`, which fails without an instance".to_owned())
+        Some("a group uses `{{EC2PrivateDNSName}}`, which fails without an instance".to_owned())
     } else {
-        need.extra_group()
-            .filter(|group| !mapping.has_group(group))
-            .map(|group| (Severity::High, format!("it is not in the group `{group}`")))
+        None
     }
 }
 
-fn mend_entry(
+fn evidence(cluster: &ClusterView, identity: Identity, role: &NodeRole) -> Vec<String> {
+    match identity {
+        Identity::Entry { entry, principal } => {
+            let entry_type = code(entry.kind.as_ref());
+            let mut lines = vec![format!(
+                "the access entry for {} has type {entry_type}",
+                code(principal)
+            )];
+            let masked_row = cluster
+                .aws_auth()
+                .and_then(|aws_auth| aws_auth.winner(&without_path(role.arn)));
+            if let Some(row) = masked_row {
+                lines.push(format!("the entry wins over the row on {}", row.line()));
+            }
+            lines
+        }
+        Identity::Row(found) => vec![wording::row_identity(&found)],
+        _ => vec!["no row names the role".to_owned()],
+    }
+}
+
+fn mend(
     cluster: &ClusterView,
-    entry: &AccessEntry,
-    principal: &str,
+    identity: Identity,
     role: &NodeRole,
-    need: Need,
+    failing: &[&NodeSource],
 ) -> Fix {
-    if entry.kind == need.entry_type() {
-        return Fix::new(
-            "Associate the policy with the entry.",
-            [cluster.associate(principal, &cluster.auto_node_policy())],
-        );
+    let kind = NodeKind::of_all(&role.sources);
+    let is_shared_with_auto_mode = kind == NodeKind::AutoMode
+        && failing
+            .iter()
+            .any(|source| source.kind != SourceKind::AutoMode);
+    if role.serves_ec2_and_fargate() || is_shared_with_auto_mode {
+        return Fix::by_hand(wording::USE_SEPARATE_ROLES);
     }
-    let commands = std::iter::once(cluster.delete_entry(principal))
-        .chain(cluster.create_node_entry(role.arn, need));
-    Fix::new(
-        format!(
-            "Replace the access entry with one of type `{}`; a type cannot be changed.",
-            need.entry_type()
+    if !role.surely_runs_nodes() {
+        return Fix::by_hand(wording::MAY_BE_NO_NODE);
+    }
+    match identity {
+        // An entry of the right type can be wrong only for want of Auto Mode's policy.
+        Identity::Entry { entry, principal } if entry.kind == kind.entry_type() => Fix::new(
+            "Associate the policy with the entry.",
+            [fix::identity::associate_auto_node_policy(
+                cluster, principal,
+            )],
         ),
-        commands,
-    )
+        Identity::Entry { principal, .. } => Fix::new(
+            format!(
+                "Replace the access entry with one of type `{}`; a type cannot be changed.",
+                kind.entry_type()
+            ),
+            fix::identity::replace_with_node_entry(cluster, principal, role.arn, kind),
+        ),
+        Identity::Row(found) if kind != NodeKind::AutoMode => mend_row(cluster, found, role, kind),
+        _ => fix::identity::map_node_role(cluster, role.arn, kind),
+    }
 }
 
-fn mend_row(cluster: &ClusterView, found: RowRef, role: &NodeRole, need: Need) -> Fix {
-    if need == Need::AutoMode {
-        return cluster.map_node_role(role.arn, need);
-    }
-    let (old, mut new) = (&found.row.mapping, need.mapping(role.arn));
-    if need.accepts_username(&old.username) {
+/// Keeps the row's username if it works, and those of its groups that look intended.
+fn mend_row(cluster: &ClusterView, found: RowRef, role: &NodeRole, kind: NodeKind) -> Fix {
+    let old = &found.row.mapping;
+    let mut new = kind.row_for(role.arn);
+    if kind.accepts_username(&old.username) {
         new.username.clone_from(&old.username);
     }
-    let is_sound = |group: &&String| {
-        !group.is_empty() && !group.contains([' ', ',', '{']) && !new.has_group(group)
-    };
-    let kept: Vec<String> = old.groups.iter().filter(is_sound).cloned().collect();
-    new.groups.extend(kept);
-    // Earlier copies of the row would differ from the mended one.
-    let same_role =
-        |other: &RowRef| other.row.live && other.row.mapping.arn.eq_ignore_ascii_case(&old.arn);
-    edit_aws_auth(
+    let kept_groups: Vec<String> = old
+        .groups
+        .iter()
+        .filter(|group| looks_intended(group) && !new.has_group(group))
+        .cloned()
+        .collect();
+    new.groups.extend(kept_groups);
+
+    // Earlier rows for the role are replaced too, or they would conflict with the mended one.
+    let rows: Vec<RowRef> = cluster
+        .aws_auth()
+        .into_iter()
+        .flat_map(|aws_auth| aws_auth.rows(&found.section.key))
+        .filter(|other| other.row.live && other.row.mapping.folded_arn() == old.folded_arn())
+        .collect();
+    fix::aws_auth::replace_rows(
         Some(cluster),
         "Give the row a node's username and groups.",
-        |cluster| {
-            let aws_auth = cluster.aws_auth.as_ref()?;
-            aws_auth.replace_rows(
-                &aws_auth
-                    .rows(&found.section.key)
-                    .filter(same_role)
-                    .collect::<Vec<_>>(),
-                Some(&new),
-            )
-        },
+        &rows,
+        Some(&new),
     )
+}
+
+/// False for what a slip leaves in a list of groups: a blank, several run together, or a template.
+fn looks_intended(group: &str) -> bool {
+    !group.is_empty() && !group.contains([' ', ',', '{'])
 }

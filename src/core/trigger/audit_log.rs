@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::{BadPayload, Event, Subject, Task};
-use crate::core::model::Cause;
+use crate::core::finding::Cause;
 use crate::core::packed;
 
 pub(super) fn task(logs: &Value) -> Result<Task, BadPayload> {
@@ -53,14 +53,15 @@ fn write(record: &Value) -> Option<Cause> {
         || record["requestObject"]["dryRun"].is_array();
     let user = &record["user"];
     (on_aws_auth && succeeded && !dry_run).then(|| Cause {
-        event: format!("{}{verb}", Cause::EDIT),
         actor: user["extra"]["arn"][0]
             .as_str()
             .or(user["username"].as_str())
             .map(|actor| crate::core::text::shorten(actor, 2048)),
-        time: record["stageTimestamp"]
-            .as_str()
-            .and_then(|time| time.parse().ok()),
-        error: None,
+        ..Cause::aws_auth_edit(
+            verb,
+            record["stageTimestamp"]
+                .as_str()
+                .and_then(|time| time.parse().ok()),
+        )
     })
 }

@@ -5,8 +5,9 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::{Event, IamChange, Subject, Task};
-use crate::core::model::{Cause, PolicyDocument, ResourceKind, tagged_cluster};
-use crate::core::rules::role_creation_failed;
+use crate::core::finding::Cause;
+use crate::core::model::{PolicyDocument, ProfileName, ResourceKind, RoleName, tagged_cluster};
+use crate::core::rules::RefusedRole;
 
 /// The API calls that can change a verdict, by source. A test holds the templates' event patterns against this.
 pub(super) const CALLS: [(&str, &[&str]); 4] = [
@@ -84,10 +85,7 @@ pub(super) fn task(event: &EventBridgeEvent<Value>) -> Task {
     };
     let (subject, cause) = match (source, event.detail_type.as_str()) {
         (_, "Scheduled Event") => return Task::Sweep,
-        (_, "AWS API Call via CloudTrail") => (
-            call(source, event.account.as_deref().unwrap_or_default(), detail),
-            cause(detail, time),
-        ),
+        (_, "AWS API Call via CloudTrail") => (call(source, detail), cause(detail, time)),
         ("aws.cloudformation", "CloudFormation Stack Status Change") => {
             (text(&detail["stack-id"]).map(Subject::Stack), status())
         }
@@ -98,12 +96,12 @@ pub(super) fn task(event: &EventBridgeEvent<Value>) -> Task {
                 .and_then(ResourceKind::parse)
             {
                 Some(ResourceKind::Role) => name.map(|role| IamChange {
-                    role: Some(role),
+                    role: Some(RoleName::new(role)),
                     naming: true,
                     ..IamChange::default()
                 }),
                 Some(ResourceKind::Profile) => name.map(|profile| IamChange {
-                    profile: Some(profile),
+                    profile: Some(ProfileName::new(profile)),
                     ..IamChange::default()
                 }),
                 _ => None,
@@ -160,7 +158,7 @@ fn cause(detail: &Value, sent: Option<Timestamp>) -> Cause {
 }
 
 /// A failed call still says where to look: a refused `DeleteRole` comes after the detaching that does the damage.
-fn call(source: &str, account: &str, detail: &Value) -> Option<Subject> {
+fn call(source: &str, detail: &Value) -> Option<Subject> {
     let name = detail["eventName"].as_str()?;
     CALLS
         .iter()
@@ -197,12 +195,16 @@ fn call(source: &str, account: &str, detail: &Value) -> Option<Subject> {
                 code.starts_with("Validation") || code.starts_with("InvalidInput")
             })?;
             let trust = PolicyDocument::parse(request["assumeRolePolicyDocument"].as_str()?);
-            role_creation_failed::check(account, request["roleName"].as_str()?, &trust)
-                .map(|finding| Subject::Refusal(Box::new(finding)))
+            Some(Subject::Refusal(RefusedRole {
+                name: RoleName::new(request["roleName"].as_str()?),
+                trust,
+            }))
         }
         _ => {
-            let role = text(&request["roleName"]).or_else(|| text(&response["role"]["roleName"]));
-            let profile = text(&request["instanceProfileName"]);
+            let role = text(&request["roleName"])
+                .or_else(|| text(&response["role"]["roleName"]))
+                .map(RoleName::new);
+            let profile = text(&request["instanceProfileName"]).map(ProfileName::new);
             let policy = text(&request["policyArn"]).filter(|_| role.is_none());
             let created = matches!(name, "CreateRole" | "AcquireRole");
             let naming = created || matches!(name, "DeleteRole" | "TagRole" | "UntagRole");

@@ -10,7 +10,9 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::core::model::{Cause, Finding, Scope};
+use crate::core::finding::Cause;
+use crate::core::model::{ProfileName, RoleName, Scope};
+use crate::core::rules::RefusedRole;
 
 const EXPECTED: &str = "expected an EventBridge event, an SQS batch, a CloudWatch Logs subscription payload, \
     {\"action\": \"sweep\"}, {\"action\": \"watch\"}, or {\"action\": \"audit\"} with optional cluster, region and account";
@@ -58,8 +60,8 @@ pub struct Event {
 #[derive(Debug, Clone, PartialEq)]
 pub enum Subject {
     Iam(IamChange),
-    /// A finding that the event is the only evidence of.
-    Refusal(Box<Finding>),
+    /// IAM refused to create a role, and the event is the only evidence of that.
+    Refusal(RefusedRole),
     Cluster(String),
     Group {
         name: String,
@@ -72,8 +74,8 @@ pub enum Subject {
 
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct IamChange {
-    pub role: Option<String>,
-    pub profile: Option<String>,
+    pub role: Option<RoleName>,
+    pub profile: Option<ProfileName>,
     pub policy: Option<String>,
     /// The role was created, deleted or retagged, so its name is judged.
     pub naming: bool,
@@ -99,7 +101,7 @@ pub struct Work {
     /// Look again while something in scope is being created, updated or deleted.
     pub follow: bool,
     /// The role that was just created, which IAM may not show yet.
-    pub awaited_role: Option<String>,
+    pub awaited_role: Option<RoleName>,
     /// IAM as the sweep of the account read it, packed, and when it began to.
     pub iam: Option<(String, Timestamp)>,
 }

@@ -77,7 +77,7 @@ fn an_identity_without_type_or_arn_is_no_error() {
 }
 
 #[test]
-fn only_a_node_role_with_a_bad_name_is_a_refusal() {
+fn only_a_validation_error_is_a_refusal() {
     let refused = |change: fn(&mut Value)| {
         let mut payload = sample("iam-create-role-too-long");
         change(&mut payload["detail"]);
@@ -86,12 +86,6 @@ fn only_a_node_role_with_a_bad_name_is_a_refusal() {
     assert!(refused(|_| {}));
     assert!(!refused(
         |detail| detail["errorCode"] = json!("EntityAlreadyExistsException")
-    ));
-    assert!(!refused(
-        |detail| detail["requestParameters"]["roleName"] = json!("fine")
-    ));
-    assert!(!refused(
-        |detail| detail["requestParameters"]["assumeRolePolicyDocument"] = json!("{}")
     ));
 }
 

@@ -6,10 +6,12 @@ use jiff::Timestamp;
 use serde_json::json;
 
 use crate::core::aws_auth::{AwsAuth, MAP_ROLES, RowRef};
-use crate::core::coverage::{Coverage, Need};
+use crate::core::coverage::{Coverage, Memory, NodeKind};
+use crate::core::finding::SourceKind;
 use crate::core::model::{
-    ANY_PRINCIPAL, AccessEntry, Account, Arn, AuthMode, Call, Cluster, ConfigMap, Failure,
-    FailureKind, Owner, Read, Region, Resource, ResourceKind, SourceKind, bare_name,
+    ANY_PRINCIPAL, AccessEntry, Account, Arn, AuthMode, Call, Cluster, ClusterId, ConfigMap,
+    Failure, FailureKind, Owner, ProfileName, Read, Region, ResourceKind, RoleName, StackResource,
+    bare_name,
 };
 use crate::core::text::code;
 
@@ -75,26 +77,35 @@ pub(super) fn delete_nodegroup(account: &mut Account, region: usize, cluster: &s
 }
 
 /// The profile that EKS made for the group.
-fn own_profiles(account: &Account, region: usize, cluster: &str, name: &str) -> BTreeSet<String> {
-    let coverage = Coverage::new(account);
-    let view = account
-        .regions
-        .get(region)
-        .and_then(|region| coverage.cluster(&region.name, cluster));
+fn own_profiles(
+    account: &Account,
+    region: usize,
+    cluster: &str,
+    name: &str,
+) -> BTreeSet<ProfileName> {
+    let coverage = Coverage::new(account, Memory::NONE);
+    let view = account.regions.get(region).and_then(|region| {
+        coverage.cluster(ClusterId {
+            region: &region.name,
+            name: cluster,
+        })
+    });
     let group = view.and_then(|view| {
-        view.sources.iter().find(|s| {
+        view.sources().iter().find(|s| {
             s.kind == SourceKind::ManagedNodeGroup && s.workers.is_some() && s.name == name
         })
     });
     let Some((group, role)) = group.and_then(|group| Some((group, group.binding.role()?))) else {
         return BTreeSet::new();
     };
-    let is_own = |profile: &&str| profile.starts_with("eks-") && group.uses_profile(profile);
+    let is_own =
+        |profile: &&ProfileName| profile.starts_with("eks-") && group.uses_profile(profile);
     let profiles = account
         .iam
-        .profiles_holding(role)
-        .map(|profile| profile.name.as_str());
-    profiles.filter(is_own).map(str::to_owned).collect()
+        .profiles_holding(&role)
+        .into_iter()
+        .map(|profile| &profile.name);
+    profiles.filter(is_own).cloned().collect()
 }
 
 fn remove_rows(map: &mut ConfigMap, role_arn: &str) {
@@ -129,7 +140,7 @@ fn remove_rows(map: &mut ConfigMap, role_arn: &str) {
 
 pub(super) fn delete_groups(
     region: &mut Region,
-    doomed: impl Fn(&crate::core::model::Group) -> bool,
+    doomed: impl Fn(&crate::core::model::ScalingGroup) -> bool,
 ) {
     let Some(groups) = region.groups.found_mut() else {
         return;
@@ -180,7 +191,7 @@ pub(super) fn delete_stack(account: &mut Account, region: usize, target: &str) {
             .iter()
             .filter(|resource| stack.conditional.contains(&resource.logical_id))
     });
-    let doubt = |resource: &Resource| {
+    let doubt = |resource: &StackResource| {
         Failure::new(
             Call::Other(format!("the DeletionPolicy of {}", resource.logical_id)),
             FailureKind::Other,
@@ -193,7 +204,7 @@ pub(super) fn delete_stack(account: &mut Account, region: usize, target: &str) {
         .map(|(stack, _)| stack.id.clone())
         .chain([stack.id.clone()])
         .collect();
-    let resources: Vec<Resource> = doomed
+    let resources: Vec<StackResource> = doomed
         .into_iter()
         .map(|(_, resource)| resource.clone())
         .collect();
@@ -210,14 +221,14 @@ pub(super) fn delete_stack(account: &mut Account, region: usize, target: &str) {
         .for_each(|stacks| stacks.retain(|stack| !ids.contains(&stack.id)));
 }
 
-fn delete_resource(account: &mut Account, at: usize, resource: &Resource) {
+fn delete_resource(account: &mut Account, at: usize, resource: &StackResource) {
     let id = resource.physical_id.as_str();
     let Some(region) = account.regions.get_mut(at) else {
         return;
     };
     match (resource.kind, id.split_once(['/', '|'])) {
-        (ResourceKind::Role, _) => account.iam.set_role(id, Read::Absent),
-        (ResourceKind::Profile, _) => account.iam.set_profile(id, Read::Absent),
+        (ResourceKind::Role, _) => account.iam.set_role(&RoleName::new(id), Read::Absent),
+        (ResourceKind::Profile, _) => account.iam.set_profile(&ProfileName::new(id), Read::Absent),
         (ResourceKind::Policy, _) => drop(
             account
                 .iam
@@ -264,12 +275,14 @@ pub(super) fn switch_mode(
     mode: AuthMode,
     now: Timestamp,
 ) -> Result<(), String> {
-    let needs: Vec<(String, Need)> = {
-        let coverage = Coverage::new(account);
-        let view = account
-            .regions
-            .get(region)
-            .and_then(|region| coverage.cluster(&region.name, name));
+    let needs: Vec<(String, NodeKind)> = {
+        let coverage = Coverage::new(account, Memory::NONE);
+        let view = account.regions.get(region).and_then(|region| {
+            coverage.cluster(ClusterId {
+                region: &region.name,
+                name,
+            })
+        });
         let need = |role: crate::core::coverage::NodeRole| {
             let own: Vec<_> = role
                 .sources
@@ -277,7 +290,7 @@ pub(super) fn switch_mode(
                 .copied()
                 .filter(|source| source.workers.is_some())
                 .collect();
-            (!own.is_empty()).then(|| (role.arn.to_owned(), Need::of_all(&own)))
+            (!own.is_empty()).then(|| (role.arn.to_owned(), NodeKind::of_all(&own)))
         };
         view.map(|view| view.node_roles().into_iter().filter_map(need).collect())
             .unwrap_or_default()

@@ -8,13 +8,14 @@ use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
+use crate::core::audit::{self, PlannedChange, Report};
 use crate::core::config::Config;
+use crate::core::finding::Finding;
 use crate::core::model::{
-    Account, Arn, AuthMode, Call, ConfigMap, Failure, FailureKind, Finding, Read, Snapshot, Stack,
-    bare_name, stack_name,
+    Account, Arn, AuthMode, Call, ConfigMap, Failure, FailureKind, Read, RoleName, Snapshot, Stack,
+    stack_name,
 };
-use crate::core::report::{self, Report};
-use crate::core::rules::audit_incomplete;
+use crate::core::rules;
 use crate::core::text::code;
 
 pub enum Change {
@@ -97,9 +98,10 @@ impl Change {
             match self {
                 Self::DeleteRole(role)
                     if Arn::parse(role).is_some() && account.own_role(role).is_none() => {}
-                Self::DeleteRole(role) => {
-                    note(0, account.iam.role(bare_name(role)).map(Read::outcome))
-                }
+                Self::DeleteRole(role) => note(
+                    0,
+                    account.iam.role(&RoleName::in_arn(role)).map(Read::outcome),
+                ),
                 Self::Terraform { plan, .. } => {
                     note(0, plan.may_be_for(account).then_some(Read::Found(())))
                 }
@@ -169,7 +171,7 @@ impl Change {
                 edits::delete_nodegroup(account, region, cluster, name)
             }
             Self::DeleteStack(name) => edits::delete_stack(account, region, name),
-            Self::DeleteRole(name) => account.iam.set_role(bare_name(name), Read::Absent),
+            Self::DeleteRole(name) => account.iam.set_role(&RoleName::in_arn(name), Read::Absent),
             Self::AuthMode { cluster, mode } => {
                 edits::switch_mode(account, region, cluster, *mode, now)?
             }
@@ -256,48 +258,37 @@ pub fn judge(
             .for_each(|account| account.unknowns.push(unknown.clone()));
     }
     let (was, mut report) = (
-        Report::audit(before, config, now),
-        Report::audit(&after, config, now),
+        audit::snapshot(before, config, now),
+        audit::snapshot(&after, config, now),
     );
-    let old: BTreeMap<&String, &Finding> = was
-        .findings
-        .iter()
-        .chain(was.suppressed.iter().map(|s| &s.finding))
-        .map(|f| (&f.id, f))
-        .collect();
+    let old: BTreeMap<&String, &Finding> = was.findings.all().map(|f| (&f.id, f)).collect();
     let site = site.and_then(|site| Some((before.accounts.get(site.account)?, site.region)));
     let is_news = |new: &Finding| match old.get(&new.id) {
-        _ if new.rule == audit_incomplete::RULE.id => change.could_be_hidden_by(new, site),
+        _ if rules::is_failed_read(new) => change.could_be_hidden_by(new, site),
         Some(old) => {
-            new.own_severity > old.own_severity
+            new.rule_severity > old.rule_severity
                 || new.affected.iter().any(|source| !old.affects(source))
         }
         None => true,
     };
     report.findings.retain(is_news);
     report.extent = was.extent.clone();
-    report
-        .suppressed
-        .retain(|suppressed| is_news(&suppressed.finding));
     // Nothing is wrong in the cluster yet, so a command that edits its aws-auth would be the wrong advice.
     if matches!(change, Change::AwsAuth { .. } | Change::Terraform { .. }) {
         report
             .findings
+            .active
             .iter_mut()
-            .filter(|f| f.fix.commands.iter().any(|c| c.starts_with("kubectl ")))
+            .filter(|f| f.fix.commands.iter().any(|c| c.uses_kubectl()))
             .for_each(|f| f.fix.commands.clear());
     }
-    let faults: Vec<&Finding> = report
-        .findings
-        .iter()
-        .filter(|finding| finding.rule != audit_incomplete::RULE.id)
-        .collect();
+    let faults: Vec<&Finding> = report.faults().collect();
     let steps = site
         .map(|(account, region)| steps::safe_order(change, account, region, &faults, &was))
         .unwrap_or_default();
-    report.change = Some(report::Change {
+    report.change = Some(PlannedChange {
         description: change.description(),
-        nodes: crate::core::model::nodes_reached(faults).0,
+        nodes: crate::core::finding::nodes_reached(faults).counted,
         steps,
     });
     Ok(report)

@@ -1,14 +1,14 @@
 //! The order of steps that makes a change safe.
 
-use serde_json::json;
-
 use super::Change;
+use crate::core::audit::Report;
 use crate::core::aws_auth::{MASTERS_GROUP, Mapping, NODES_GROUP};
-use crate::core::coverage::{ClusterView, Coverage, Identity, Need};
-use crate::core::fix::{Aws, role};
-use crate::core::model::{AccessPolicy, Account, Arn, AuthMode, Finding, Fix, Service, bare_name};
-use crate::core::report::Report;
-use crate::core::rules::{missing_node_role, shared_node_role};
+use crate::core::commands::{Command, Commands, NewEntry};
+use crate::core::coverage::{ClusterView, Coverage, Identity, Memory, NodeKind};
+use crate::core::finding::{Finding, Fix};
+use crate::core::fix;
+use crate::core::model::{AccessPolicy, Account, Arn, AuthMode, ClusterId, RoleName, Service};
+use crate::core::rules::behaviour_of;
 use crate::core::text::{code, codes};
 
 /// `account` and `before` are as they are now; `faults` are what the change would add.
@@ -19,58 +19,47 @@ pub(super) fn safe_order(
     faults: &[&Finding],
     before: &Report,
 ) -> Vec<Fix> {
-    let coverage = Coverage::new(account);
+    let coverage = Coverage::new(account, Memory::NONE);
+    let commands = Commands::new(account.address());
     let region = account
         .regions
         .get(region)
         .map_or("", |region| &region.name);
     let cluster = change
         .cluster()
-        .and_then(|name| coverage.cluster(region, name));
+        .and_then(|name| coverage.cluster(ClusterId { region, name }));
     let users = || {
         codes(
             faults
                 .iter()
-                .filter(|f| f.rule == missing_node_role::RULE.id)
+                .filter(|f| behaviour_of(f).loses_the_role)
                 .flat_map(|f| &f.affected)
                 .map(|source| &source.name),
         )
     };
     let takes_a_role = faults
         .iter()
-        .any(|finding| finding.rule == missing_node_role::RULE.id);
+        .any(|finding| behaviour_of(finding).loses_the_role);
     let (first, last) = match (change, cluster) {
         (Change::AuthMode { mode, .. }, Some(cluster)) => return migration(cluster, *mode, faults),
         (Change::DeleteNodegroup { name, .. }, Some(cluster)) if !faults.is_empty() => {
             let role = cluster
-                .sources
+                .sources()
                 .iter()
                 .find(|source| source.workers.is_some() && source.name == name)
                 .and_then(|s| s.binding.role());
             let is_the_trap = |f: &&Finding| {
-                f.rule == shared_node_role::RULE.id
-                    && f.cluster.as_deref() == Some(cluster.name)
-                    && f.role.as_deref() == role
+                behaviour_of(f).warns_of_group_deletion
+                    && f.cluster.as_deref() == Some(cluster.id().name)
+                    && f.role == role
             };
-            let trap = before
-                .findings
-                .iter()
-                .chain(
-                    before
-                        .suppressed
-                        .iter()
-                        .map(|suppressed| &suppressed.finding),
-                )
-                .find(is_the_trap);
+            let trap = before.findings.all().find(is_the_trap);
             let Some(trap) = trap else { return Vec::new() };
             (
                 trap.fix.clone(),
                 Fix::new(
                     "Delete the node group.",
-                    [cluster
-                        .eks_command("delete-nodegroup")
-                        .arg("nodegroup-name", name)
-                        .into()],
+                    [commands.delete_nodegroup(cluster.id(), name)],
                 ),
             )
         }
@@ -81,9 +70,7 @@ pub(super) fn safe_order(
             )),
             Fix::new(
                 "Delete the stack.",
-                [Aws::regional("cloudformation delete-stack", region)
-                    .arg("stack-name", name)
-                    .into()],
+                [commands.delete_stack(region, name, &[])],
             ),
         ),
         (Change::DeleteRole(name), _) if takes_a_role => (
@@ -93,7 +80,7 @@ pub(super) fn safe_order(
             )),
             Fix::new(
                 "Detach the role's policies and instance profiles, and delete it.",
-                [role::command("delete-role", bare_name(name)).into()],
+                [commands.delete_role(&RoleName::in_arn(name))],
             ),
         ),
         _ => return Vec::new(),
@@ -106,13 +93,13 @@ pub(super) fn safe_order(
 }
 
 fn migration(cluster: &ClusterView, mode: AuthMode, faults: &[&Finding]) -> Vec<Fix> {
-    let Some(eks) = cluster.eks().filter(|eks| eks.mode != mode) else {
+    let Some(eks) = cluster.unrecorded().eks().filter(|eks| eks.mode != mode) else {
         return Vec::new();
     };
     let switch = |mode: AuthMode| {
         Fix::new(
             format!("Switch to `{}`, which cannot be undone.", mode.name()),
-            cluster.switch_mode(mode),
+            fix::identity::switch_mode(cluster, mode),
         )
     };
     let mut steps = Vec::new();
@@ -139,7 +126,7 @@ fn migration(cluster: &ClusterView, mode: AuthMode, faults: &[&Finding]) -> Vec<
 
 /// Rows that run no nodes today make no finding, and their owners would be locked out all the same.
 fn other_rows(cluster: &ClusterView) -> Vec<Fix> {
-    let Some(aws_auth) = &cluster.aws_auth else {
+    let Some(aws_auth) = cluster.aws_auth() else {
         return vec![Fix::by_hand(
             "aws-auth could not be read: give its other rows, of people and pipelines, access entries too.",
         )];
@@ -148,12 +135,9 @@ fn other_rows(cluster: &ClusterView) -> Vec<Fix> {
     for found in aws_auth.live_rows() {
         let Mapping { arn, .. } = &found.row.mapping;
         let is_in_force = matches!(cluster.identity(arn), Identity::Row(winner) if std::ptr::eq(winner.row, found.row));
-        if is_in_force && cluster.sources_of(arn).is_empty() && !cluster.lacks(arn) {
+        if is_in_force && cluster.sources_using_arn(arn).is_empty() && !cluster.lacks_role(arn) {
             // An entry needs the path, which aws-auth leaves out.
-            let role = cluster
-                .account
-                .own_role(arn)
-                .and_then(|name| cluster.account.iam.found_role(name));
+            let role = cluster.role_with_arn(arn);
             commands.extend(entry_like(
                 cluster,
                 role.map_or(arn, |role| &role.arn),
@@ -178,21 +162,22 @@ fn other_rows(cluster: &ClusterView) -> Vec<Fix> {
     entries.into_iter().chain(users).collect()
 }
 
-fn entry_like(cluster: &ClusterView, arn: &str, row: &Mapping) -> Vec<String> {
+fn entry_like(cluster: &ClusterView, arn: &str, row: &Mapping) -> Vec<Command> {
     if row.has_group(NODES_GROUP) {
-        let need = [Need::Windows, Need::Fargate]
+        let need = [NodeKind::Windows, NodeKind::Fargate]
             .into_iter()
             .find(|need| need.extra_group().is_some_and(|group| row.has_group(group)));
-        let trust = cluster
-            .account
-            .own_role(arn)
-            .and_then(|name| cluster.account.iam.found_role(name))
-            .map(|role| &role.trust);
+        let trust = cluster.role_with_arn(arn).map(|role| &role.trust);
         let is_hybrid = trust.is_some_and(|trust| trust.as_trust().names(Service::Hybrid))
-            && Need::Hybrid.accepts_username(&row.username);
-        return cluster.create_node_entry(
+            && NodeKind::Hybrid.accepts_username(&row.username);
+        return fix::identity::create_node_entry(
+            cluster,
             arn,
-            need.unwrap_or(if is_hybrid { Need::Hybrid } else { Need::Linux }),
+            need.unwrap_or(if is_hybrid {
+                NodeKind::Hybrid
+            } else {
+                NodeKind::Linux
+            }),
         );
     }
     // EKS refuses names with these prefixes.
@@ -202,22 +187,26 @@ fn entry_like(cluster: &ClusterView, arn: &str, row: &Mapping) -> Vec<String> {
                 .iter()
                 .any(|p| name.starts_with(p))
     };
-    let mut create = cluster
-        .eks_command("create-access-entry")
-        .arg("principal-arn", arn);
-    if is_allowed(&&row.username) {
-        create = create.arg("username", &row.username);
-    }
-    let groups: Vec<&String> = row.groups.iter().filter(is_allowed).collect();
-    if !groups.is_empty() {
-        create = create.arg("kubernetes-groups", &json!(groups).to_string());
-    }
-    let admin =
-        AccessPolicy::for_cluster(&cluster.account.partition, crate::core::model::ADMIN_POLICY);
-    std::iter::once(create.into())
+    let commands = Commands::new(cluster.account());
+    let groups: Vec<String> = row.groups.iter().filter(is_allowed).cloned().collect();
+    let username = Some(&row.username).filter(is_allowed).map(String::as_str);
+    let create = commands.create_entry(
+        cluster.id(),
+        arn,
+        &NewEntry {
+            kind: None,
+            username,
+            groups: &groups,
+        },
+    );
+    let admin = AccessPolicy::for_cluster(
+        cluster.account().partition,
+        crate::core::model::ADMIN_POLICY,
+    );
+    std::iter::once(create)
         .chain(
             row.has_group(MASTERS_GROUP)
-                .then(|| cluster.associate(arn, &admin)),
+                .then(|| commands.associate(cluster.id(), arn, &admin)),
         )
         .collect()
 }

@@ -8,8 +8,8 @@ use aws_sdk_ec2::types::{self, Filter};
 use super::{count, timestamp};
 use crate::core::concurrent::each;
 use crate::core::model::{
-    CLUSTER_NAME_TAGS, CLUSTER_TAG_PREFIX, Call, Failure, FailureKind, Group, Instance, Owner,
-    Read, Scope, bare_name, tagged_clusters,
+    CLUSTER_NAME_TAGS, CLUSTER_TAG_PREFIX, Call, Failure, FailureKind, Instance, Owner,
+    ProfileName, Read, ScalingGroup, Scope, tagged_clusters,
 };
 use crate::io::aws::{Gate, Session};
 
@@ -59,7 +59,7 @@ impl<'a> Reader<'a> {
     async fn list_groups(
         &self,
         name: Option<&str>,
-    ) -> Result<Vec<(Group, BTreeSet<Launch>)>, Failure> {
+    ) -> Result<Vec<(ScalingGroup, BTreeSet<Launch>)>, Failure> {
         let client = aws_sdk_autoscaling::Client::new(&self.session.config_in(self.region));
         let request = client
             .describe_auto_scaling_groups()
@@ -73,7 +73,7 @@ impl<'a> Reader<'a> {
             .await
     }
 
-    pub(super) async fn groups(&self, scope: &Scope) -> Result<Vec<Group>, Failure> {
+    pub(super) async fn groups(&self, scope: &Scope) -> Result<Vec<ScalingGroup>, Failure> {
         if self.has_no_cluster(scope) {
             return Ok(Vec::new());
         }
@@ -88,7 +88,7 @@ impl<'a> Reader<'a> {
         let read =
             async |launch: Launch| (launch.clone(), Read::from(self.profile_of(launch).await));
         let profiles: BTreeMap<_, _> = each(launches, 8, read).await.into_iter().collect();
-        let fill = |(group, launches): (Group, BTreeSet<Launch>)| Group {
+        let fill = |(group, launches): (ScalingGroup, BTreeSet<Launch>)| ScalingGroup {
             launches: launches
                 .iter()
                 .filter_map(|launch| profiles.get(launch))
@@ -99,7 +99,7 @@ impl<'a> Reader<'a> {
         Ok(groups.into_iter().map(fill).collect())
     }
 
-    async fn profile_of(&self, launch: Launch) -> Result<Option<String>, Failure> {
+    async fn profile_of(&self, launch: Launch) -> Result<Option<ProfileName>, Failure> {
         let config = self.session.config_in(self.region);
         let (call, found) = match launch {
             Launch::Template { id, name, version } => {
@@ -155,7 +155,7 @@ impl<'a> Reader<'a> {
             found.ok_or_else(|| Failure::new(call, FailureKind::NotFound, "it does not exist"))?;
         Ok(profile
             .filter(|profile| !profile.is_empty())
-            .map(|profile| bare_name(&profile).to_owned()))
+            .map(|profile| ProfileName::in_arn(&profile)))
     }
 
     pub(super) async fn instances(&self, scope: &Scope) -> Result<Vec<Instance>, Failure> {
@@ -201,7 +201,7 @@ impl<'a> Reader<'a> {
 }
 
 /// One for each cluster that its tags name.
-fn groups_of(found: AutoScalingGroup) -> Vec<(Group, BTreeSet<Launch>)> {
+fn groups_of(found: AutoScalingGroup) -> Vec<(ScalingGroup, BTreeSet<Launch>)> {
     let tags: Tags = found
         .tags()
         .iter()
@@ -217,8 +217,8 @@ fn group(
     group: &AutoScalingGroup,
     tags: &Tags,
     cluster: String,
-) -> Option<(Group, BTreeSet<Launch>)> {
-    let made = Group {
+) -> Option<(ScalingGroup, BTreeSet<Launch>)> {
+    let made = ScalingGroup {
         name: group.auto_scaling_group_name.clone()?,
         cluster,
         nodegroup: tags.get("eks:nodegroup-name").map(ToString::to_string),
@@ -313,11 +313,10 @@ fn instance(instance: &types::Instance, tags: &Tags, cluster: String) -> Option<
         profile: instance
             .iam_instance_profile()
             .and_then(|profile| profile.arn())
-            .map(|arn| bare_name(arn).to_owned()),
+            .map(ProfileName::in_arn),
         windows: instance
             .platform()
             .is_some_and(|platform| platform.as_str().eq_ignore_ascii_case("windows")),
         launched: timestamp(instance.launch_time),
-        lingering: false,
     })
 }

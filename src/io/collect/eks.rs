@@ -191,7 +191,6 @@ impl<'a> Reader<'a> {
             fargate_profiles,
             entries,
             aws_auth,
-            read_before: false,
         })
     }
 

@@ -9,8 +9,8 @@ use futures::join;
 use super::timestamp;
 use crate::core::concurrent::each;
 use crate::core::model::{
-    Account, Call, Failure, FailureKind, Grants, Iam, KARPENTER_PATH, PolicyDocument, Profile,
-    Read, Region, Role, is_iam_name, tagged_cluster,
+    Account, Call, Failure, FailureKind, Grants, Iam, InstanceProfile, KARPENTER_PATH,
+    PolicyDocument, ProfileName, Read, Region, Role, RoleName, is_iam_name, tagged_cluster,
 };
 use crate::io::aws::Session;
 
@@ -21,10 +21,10 @@ pub struct Reader<'a>(pub &'a Session);
 /// Role names, by how much of each is needed.
 pub(super) struct Wanted {
     /// With their policies.
-    pub whole: BTreeSet<String>,
-    pub bare: BTreeSet<String>,
+    pub whole: BTreeSet<RoleName>,
+    pub bare: BTreeSet<RoleName>,
     /// With the instance profiles that hold them.
-    pub blocking: BTreeSet<String>,
+    pub blocking: BTreeSet<RoleName>,
 }
 
 impl Reader<'_> {
@@ -56,7 +56,7 @@ impl Reader<'_> {
     }
 
     /// Reads the profiles that groups and instances name, and Karpenter's.
-    pub(super) async fn profiles(&self, account: &mut Account) {
+    pub(super) async fn profiles(&self, account: &mut Account, more: &BTreeSet<ProfileName>) {
         let Account { iam, regions, .. } = account;
         if regions
             .iter()
@@ -83,9 +83,10 @@ impl Reader<'_> {
             }
         }
         // The bulk listing has only profiles that hold a role.
-        let missing: BTreeSet<&String> = regions
+        let missing: BTreeSet<&ProfileName> = regions
             .iter()
             .flat_map(Region::profiles)
+            .chain(more)
             .filter(|name| iam.profile(name).is_none())
             .collect();
         for (name, read) in each(missing, AT_ONCE, async |name| {
@@ -98,7 +99,7 @@ impl Reader<'_> {
     }
 
     /// The profile, and the cluster that its tags name.
-    pub async fn profile(&self, name: &str) -> Result<(Profile, Option<String>), Failure> {
+    pub async fn profile(&self, name: &str) -> Result<(InstanceProfile, Option<String>), Failure> {
         const CALL: Call = Call::GetInstanceProfile;
         let found = self
             .0
@@ -134,15 +135,15 @@ impl Reader<'_> {
             .chain(&wanted.blocking)
             .filter(|name| iam.role(name).is_none());
         let mut seen = BTreeSet::new();
-        let names: Vec<&String> = unlisted
+        let names: Vec<&RoleName> = unlisted
             .chain(unknown)
-            .filter(|name| is_iam_name(name) && seen.insert(name.to_ascii_lowercase()))
+            .filter(|name| is_iam_name(name) && seen.insert(*name))
             .collect();
         for (name, read) in each(names, AT_ONCE, async |name| (name, self.role(name).await)).await {
             iam.set_role(name, read.into());
         }
 
-        let ungranted: Vec<&String> = wanted
+        let ungranted: Vec<&RoleName> = wanted
             .whole
             .iter()
             .filter(|name| {
@@ -162,7 +163,7 @@ impl Reader<'_> {
             }
         }
 
-        let held: Vec<&String> = wanted
+        let held: Vec<&RoleName> = wanted
             .blocking
             .iter()
             .filter(|name| !iam.complete && iam.found_role(name).is_some())
@@ -172,7 +173,7 @@ impl Reader<'_> {
                 .0
                 .iam()
                 .list_instance_profiles_for_role()
-                .role_name(name)
+                .role_name(name.as_str())
                 .into_paginator()
                 .send();
             match self
@@ -226,9 +227,7 @@ impl Reader<'_> {
             boundary: role
                 .permissions_boundary
                 .and_then(|boundary| boundary.permissions_boundary_arn),
-            name: role.role_name,
-            arn: role.arn,
-            ..Role::default()
+            ..Role::new(RoleName::new(role.role_name), role.arn)
         })
     }
 
@@ -309,17 +308,20 @@ fn cluster_in(tags: &[types::Tag]) -> Option<String> {
     tagged_cluster(tags.iter().map(|tag| (tag.key(), tag.value())))
 }
 
-fn profile(found: &types::InstanceProfile) -> Profile {
+fn profile(found: &types::InstanceProfile) -> InstanceProfile {
     let role_arn = found.roles.first().map(|role| role.arn.clone());
-    Profile {
-        name: found.instance_profile_name.clone(),
+    InstanceProfile {
+        name: ProfileName::new(&found.instance_profile_name),
         path: found.path.clone(),
         role_arn,
     }
 }
 
 fn keep_profile(iam: &mut Iam, found: &types::InstanceProfile) {
-    iam.set_profile(&found.instance_profile_name, Read::Found(profile(found)));
+    iam.set_profile(
+        &ProfileName::new(&found.instance_profile_name),
+        Read::Found(profile(found)),
+    );
 }
 
 fn absorb(iam: &mut Iam, page: GetAccountAuthorizationDetailsOutput) {
@@ -342,8 +344,8 @@ fn absorb(iam: &mut Iam, page: GetAccountAuthorizationDetailsOutput) {
         };
         for found in detail.instance_profile_list() {
             iam.set_profile(
-                &found.instance_profile_name,
-                Read::Found(Profile {
+                &ProfileName::new(&found.instance_profile_name),
+                Read::Found(InstanceProfile {
                     role_arn: Some(arn.to_owned()),
                     ..profile(found)
                 }),
@@ -361,15 +363,13 @@ fn absorb(iam: &mut Iam, page: GetAccountAuthorizationDetailsOutput) {
             .iter()
             .filter_map(|policy| policy.policy_arn.clone());
         let mut role = Role {
-            name: name.to_owned(),
-            arn: arn.to_owned(),
             created: timestamp(detail.create_date),
             trust,
             cluster: cluster_in(detail.tags()),
             boundary: detail
                 .permissions_boundary()
                 .and_then(|boundary| boundary.permissions_boundary_arn.clone()),
-            ..Role::default()
+            ..Role::new(RoleName::new(name), arn.to_owned())
         };
         // Most roles can be no node's. If one turns out to be, its policies are read singly.
         if role.could_run_nodes() || !detail.instance_profile_list().is_empty() {
@@ -378,6 +378,6 @@ fn absorb(iam: &mut Iam, page: GetAccountAuthorizationDetailsOutput) {
                 inline: inline.collect(),
             }));
         }
-        iam.set_role(name, Read::Found(role));
+        iam.set_role(&RoleName::new(name), Read::Found(role));
     }
 }

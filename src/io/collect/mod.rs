@@ -7,15 +7,17 @@ mod kube;
 pub mod organization;
 pub mod stacks;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use aws_smithy_types::DateTime;
 use futures::join;
 use jiff::Timestamp;
 
 use crate::core::concurrent::each;
-use crate::core::coverage::{Binding, Coverage};
-use crate::core::model::{Account, Failure, Iam, Instance, Read, Region, Scope, cluster_api_twin};
+use crate::core::coverage::{Binding, Coverage, Memory};
+use crate::core::model::{
+    Account, Failure, Iam, ProfileName, Read, Region, RoleName, Scope, cluster_api_twin,
+};
 use crate::io::aws::Session;
 
 #[derive(Debug, Clone, Default)]
@@ -28,14 +30,15 @@ pub struct Plan {
     /// Read one role by name even if no node uses any.
     pub probe: bool,
     /// Roles and policies to read although no node uses them yet.
-    pub more_roles: BTreeSet<String>,
+    pub more_roles: BTreeSet<RoleName>,
     pub more_policies: BTreeSet<String>,
     pub stacks: stacks::Depth,
     /// Regions to skip if a service control policy closes them.
     pub skippable: BTreeSet<String>,
-    /// By region.
-    pub lingering: BTreeMap<String, Vec<Instance>>,
-    pub known_node_roles: BTreeSet<String>,
+    /// Instance profiles to read, with their roles, although no instance may use them now.
+    pub more_profiles: BTreeSet<ProfileName>,
+    /// Roles whose exports to follow, beside those of the node roles in scope.
+    pub exported_roles: BTreeSet<RoleName>,
 }
 
 pub async fn account(session: &Session, mut plan: Plan) -> Account {
@@ -44,7 +47,6 @@ pub async fn account(session: &Session, mut plan: Plan) -> Account {
         partition: session.partition.clone(),
         scope: plan.scope.clone(),
         read_at: Some(Timestamp::now()),
-        known_node_roles: std::mem::take(&mut plan.known_node_roles),
         failure: session.credentials().await.err(),
         ..Account::default()
     };
@@ -90,7 +92,8 @@ pub async fn account(session: &Session, mut plan: Plan) -> Account {
                 .regions
                 .iter()
                 .flat_map(Region::profiles)
-                .any(|used| used.eq_ignore_ascii_case(name))
+                .chain(&plan.more_profiles)
+                .any(|used| used == name)
         });
     }
     account.scope.roles.extend(
@@ -102,13 +105,13 @@ pub async fn account(session: &Session, mut plan: Plan) -> Account {
             .filter(|_| plan.probe)
             .cloned(),
     );
-    reader.profiles(&mut account).await;
+    reader.profiles(&mut account, &plan.more_profiles).await;
     let mut wanted = wanted_roles(&account, &plan);
     let node_roles = wanted
         .whole
         .iter()
-        .chain(&account.known_node_roles)
-        .map(|name| name.to_ascii_lowercase())
+        .chain(&plan.exported_roles)
+        .cloned()
         .collect();
     for (region, listing) in account.regions.iter_mut().zip(listings) {
         region.stacks = match listing {
@@ -125,7 +128,7 @@ pub async fn account(session: &Session, mut plan: Plan) -> Account {
                     .blockers()
                     .iter()
                     .filter_map(|blocker| blocker.role())
-                    .map(str::to_owned),
+                    .cloned(),
             );
             wanted
                 .bare
@@ -134,12 +137,10 @@ pub async fn account(session: &Session, mut plan: Plan) -> Account {
     }
     if plan.singly {
         wanted.whole.extend(account.scope.roles.iter().cloned());
-        account.iam.roles.retain(|name, _| {
-            !wanted
-                .whole
-                .iter()
-                .any(|wanted| wanted.eq_ignore_ascii_case(name))
-        });
+        account
+            .iam
+            .roles
+            .retain(|name, _| !wanted.whole.contains(name));
     }
     reader
         .roles(&mut account.iam, &wanted, &plan.more_policies)
@@ -157,35 +158,12 @@ async fn region(
         compute::Reader::new(session, name),
     );
     let stacks = stacks::Reader::new(session, name).list();
-    let (clusters, groups, mut instances, stacks) = join!(
+    let (clusters, groups, instances, stacks) = join!(
         eks.clusters(&plan.scope),
         compute.groups(&plan.scope),
         compute.instances(&plan.scope),
         stacks
     );
-    if let Ok(running) = &mut instances {
-        let is_replaced = |old: &Instance| {
-            running
-                .iter()
-                .any(|new| (&new.cluster, &new.owner) == (&old.cluster, &old.owner))
-        };
-        let has_cluster = |old: &&Instance| match &clusters {
-            Ok(all) => all
-                .get(&old.cluster)
-                .is_some_and(|cluster| !cluster.is_absent()),
-            Err(_) => plan.scope.has_cluster(name, &old.cluster),
-        };
-        let lingering: Vec<_> = plan
-            .lingering
-            .get(name)
-            .into_iter()
-            .flatten()
-            .filter(has_cluster)
-            .filter(|old| !is_replaced(old))
-            .cloned()
-            .collect();
-        running.extend(lingering);
-    }
     let (clusters, groups, instances) = (required(clusters), required(groups), required(instances));
     (
         Region {
@@ -210,29 +188,32 @@ fn wanted_roles(account: &Account, plan: &Plan) -> iam::Wanted {
         bare: plan.scope.roles.clone(),
         blocking: BTreeSet::new(),
     };
-    for cluster in &Coverage::new(account).clusters {
-        for source in &cluster.sources {
+    for cluster in Coverage::new(account, Memory::NONE).clusters() {
+        for source in cluster.sources() {
             match source.binding {
-                Binding::Role(arn) => wanted
-                    .whole
-                    .extend(account.own_role(arn).map(str::to_owned)),
+                Binding::Role(arn) => wanted.whole.extend(account.own_role(arn)),
                 // The fix looks for a role of the same name.
                 Binding::AbsentProfile(name) | Binding::EmptyProfile(name) => {
-                    drop(wanted.bare.insert(name.to_owned()))
+                    drop(wanted.bare.insert(RoleName::new(name.as_str())))
                 }
                 _ => {}
             }
         }
-        wanted
-            .bare
-            .extend(cluster.mapped_roles().map(str::to_owned));
+        wanted.bare.extend(cluster.mapped_roles());
     }
-    wanted.bare.extend(
-        wanted
-            .whole
-            .iter()
-            .filter_map(|name| cluster_api_twin(name)),
-    );
+    for name in &plan.more_profiles {
+        match account
+            .iam
+            .found_profile(name)
+            .and_then(|profile| profile.role_arn.as_ref())
+        {
+            Some(arn) => wanted.whole.extend(account.own_role(arn)),
+            None => drop(wanted.bare.insert(RoleName::new(name.as_str()))),
+        }
+    }
+    wanted
+        .bare
+        .extend(wanted.whole.iter().filter_map(cluster_api_twin));
     if plan.stacks == stacks::Depth::All {
         let roles = account.iam.roles.values().filter_map(Read::found);
         wanted.whole.extend(

@@ -8,8 +8,8 @@ use aws_sdk_cloudformation::types::{self, StackStatus, TemplateStage};
 use super::Plan;
 use crate::core::concurrent::each;
 use crate::core::model::{
-    Arn, Blocker, Call, Export, Failure, FailureKind, Read, Resource, ResourceKind, Resources,
-    Stack, tagged_cluster,
+    Arn, Blocker, Call, Export, Failure, FailureKind, Read, ResourceKind, RoleName, Stack,
+    StackResource, StackResources, tagged_cluster,
 };
 use crate::core::template::{Retention, retained_in};
 use crate::io::aws::{Gate, Session};
@@ -122,7 +122,7 @@ impl Reader {
         }))
     }
 
-    pub async fn resources(&self, id: &str) -> Result<Resources, Failure> {
+    pub async fn resources(&self, id: &str) -> Result<StackResources, Failure> {
         let pages = self
             .client
             .list_stack_resources()
@@ -132,14 +132,14 @@ impl Reader {
         let all = self.gate.list(Call::ListStackResources, pages, |page| {
             page.stack_resource_summaries.unwrap_or_default()
         });
-        let mut resources = Resources::default();
+        let mut resources = StackResources::default();
         for found in all.await? {
             let resource_type = found.resource_type().unwrap_or_default();
             match (
                 ResourceKind::parse(resource_type),
                 found.physical_resource_id(),
             ) {
-                (Some(kind), Some(physical_id)) => resources.items.push(Resource {
+                (Some(kind), Some(physical_id)) => resources.items.push(StackResource {
                     kind,
                     logical_id: found.logical_resource_id().unwrap_or_default().to_owned(),
                     physical_id: physical_id.to_owned(),
@@ -264,8 +264,7 @@ fn summary(found: &types::Stack) -> Option<Stack> {
 }
 
 impl Listing {
-    /// `node_roles` are in lower case.
-    pub(super) async fn complete(self, plan: &Plan, node_roles: &BTreeSet<String>) -> Vec<Stack> {
+    pub(super) async fn complete(self, plan: &Plan, node_roles: &BTreeSet<RoleName>) -> Vec<Stack> {
         let Self {
             reader,
             mut stacks,
@@ -273,11 +272,9 @@ impl Listing {
         } = self;
         let exports_of = |stack: &Stack| exports.get(&stack.id).into_iter().flatten();
         let is_node_role = |value: &str| {
-            node_roles.contains(
-                &Arn::role(value)
-                    .map_or(value, |arn| arn.name())
-                    .to_ascii_lowercase(),
-            )
+            node_roles.contains(&RoleName::new(
+                Arn::role(value).map_or(value, |arn| arn.name()),
+            ))
         };
 
         let wants_events = |s: &&mut Stack| {
@@ -346,7 +343,7 @@ impl Listing {
                     let importers = Some(reader.importers(name).await);
                     stack.exports.push(Export {
                         name: name.clone(),
-                        role: role.to_owned(),
+                        role: RoleName::new(role),
                         importers,
                     });
                 }

@@ -1,15 +1,15 @@
 //! What to remember of a look, and what of that to bring to the next.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::witness::Sight;
-use crate::core::coverage::{Binding, ClusterKind, ClusterView};
+use crate::core::audit::AccountAudit;
+use crate::core::coverage::{Binding, ClusterKind, ClusterView, Memory};
+use crate::core::finding::SourceKind;
 use crate::core::ledger::known::{Known, Use};
 use crate::core::model::{
-    Account, ConfigMap, FailureKind, Instance, Read, ResourceKind, Role, Scope, SourceKind,
-    bare_name,
+    Account, ConfigMap, FailureKind, Instance, Read, ResourceKind, Role, RoleName, Scope, bare_name,
 };
 use crate::core::text::digest;
 
@@ -37,33 +37,31 @@ pub(super) fn fingerprint(read: &Read<ConfigMap>) -> String {
     }
 }
 
-pub(super) fn mark_read_before(account: &mut Account, known: &[Known]) {
-    for region in &mut account.regions {
-        let region_name = region.name.clone();
-        for (name, cluster) in region.clusters_mut() {
-            cluster.read_before = known.iter().any(|known| {
-                known.read_before && known.region == region_name && &known.cluster == name
-            });
+/// What earlier looks at the account add to this one.
+pub(super) fn memory(known: &[Known], now: Timestamp) -> Memory {
+    let mut memory = Memory::default();
+    for known in known {
+        memory.node_roles.extend(known.node_roles.iter().cloned());
+        if known.read_before && known.is_cluster() {
+            memory
+                .clusters_read_before
+                .entry(known.region.clone())
+                .or_default()
+                .insert(known.cluster.clone());
+        }
+        if known.troubled {
+            let recent = known
+                .karpenter
+                .iter()
+                .filter(|(_, seen)| *seen + LINGER > now);
+            memory
+                .lingering
+                .entry(known.region.clone())
+                .or_default()
+                .extend(recent.map(|(instance, _)| instance.clone()));
         }
     }
-}
-
-pub(super) fn lingering(known: &[Known]) -> BTreeMap<String, Vec<Instance>> {
-    let mut by_region = BTreeMap::<String, Vec<Instance>>::new();
-    for known in known.iter().filter(|known| known.troubled) {
-        let recent = known
-            .karpenter
-            .iter()
-            .filter(|(_, seen)| *seen + LINGER > Timestamp::now());
-        by_region
-            .entry(known.region.clone())
-            .or_default()
-            .extend(recent.map(|(instance, _)| Instance {
-                lingering: true,
-                ..instance.clone()
-            }));
-    }
-    by_region
+    memory
 }
 
 /// The stacks of this look that are being deleted, with the clusters outside it that use their roles or profiles.
@@ -123,14 +121,16 @@ pub(super) fn of_regions(account: &Account, known: &[Known], started: Timestamp)
 }
 
 pub(super) fn of_cluster(
-    Sight { coverage, report }: &Sight,
+    AccountAudit {
+        coverage, findings, ..
+    }: &AccountAudit,
     cluster: &ClusterView,
     mut known: Known,
     started: Timestamp,
     troubled: bool,
 ) -> Known {
     (known.looked, known.troubled) = (started, troubled);
-    match cluster.kind {
+    match cluster.unrecorded().kind {
         ClusterKind::Eks(eks) => {
             known.aws_auth = eks.aws_auth.as_ref().map(fingerprint);
             known.read_before |= eks
@@ -149,32 +149,39 @@ pub(super) fn of_cluster(
     }
     // What could not be read may still be in use.
     if !coverage
-        .gaps
+        .gaps()
         .iter()
-        .any(|gap| gap.spans(Some(&cluster.region.name), Some(cluster.name)))
+        .any(|gap| gap.spans_cluster(cluster.id()))
     {
         (known.uses, known.node_roles) = (BTreeSet::new(), BTreeSet::new());
         let still_stands_in = |old: &Instance| {
             cluster
-                .sources
+                .sources()
                 .iter()
+                .filter(|s| s.is_lingering)
                 .flat_map(|s| s.instances())
-                .any(|i| i.lingering && i.id == old.id)
+                .any(|i| i.id == old.id)
         };
         known.karpenter.retain(|(old, _)| still_stands_in(old));
     }
     known.uses.extend(uses(cluster).into_iter().map(Use::key));
+    known.uses.extend(
+        cluster
+            .mapped_roles()
+            .iter()
+            .map(|role| Use::Role(role).key()),
+    );
     for source in cluster
-        .sources
+        .sources()
         .iter()
         .filter(|source| source.is_surely_nodes())
     {
         known
             .node_roles
-            .extend(source.binding.role().map(str::to_ascii_lowercase));
+            .extend(source.binding.role().map(|role| role.lowercased()));
         if let Some(instance) = source
             .instances()
-            .find(|instance| source.kind == SourceKind::Karpenter && !instance.lingering)
+            .find(|_| source.kind == SourceKind::Karpenter && !source.is_lingering)
         {
             known.karpenter.retain(|(old, _)| {
                 (&old.owner, &old.profile) != (&instance.owner, &instance.profile)
@@ -182,7 +189,7 @@ pub(super) fn of_cluster(
             known.karpenter.push((instance.clone(), started));
         }
     }
-    let own = report.findings.iter().filter(|f| {
+    let own = findings.active.iter().filter(|f| {
         f.region.as_ref() == Some(&known.region) && f.cluster.as_ref() == Some(&known.cluster)
     });
     let stacks: Vec<_> = own
@@ -195,30 +202,30 @@ pub(super) fn of_cluster(
 }
 
 fn uses<'v>(cluster: &'v ClusterView) -> Vec<Use<'v>> {
-    let mut uses: Vec<Use> = cluster.mapped_roles().map(Use::Role).collect();
+    let mut uses: Vec<Use> = Vec::new();
     uses.extend(
         cluster
+            .unrecorded()
             .region
             .groups()
             .iter()
-            .filter(|group| group.cluster == cluster.name)
+            .filter(|group| group.cluster == cluster.id().name)
             .map(|group| Use::Group(&group.name)),
     );
-    for source in &cluster.sources {
+    for source in cluster.sources() {
         for (profile, binding) in source
-            .members
+            .instance_sets()
             .iter()
             .map(|member| (member.profile, member.binding))
             .chain([(source.profile, source.binding)])
         {
-            uses.extend(profile.map(Use::Profile));
+            uses.extend(profile.map(|name| Use::Profile(name)));
             if let Binding::Role(arn) = binding {
                 uses.push(Use::Role(bare_name(arn)));
                 uses.extend(
                     cluster
-                        .account
-                        .iam
-                        .found_role(bare_name(arn))
+                        .iam()
+                        .found_role(&RoleName::in_arn(arn))
                         .into_iter()
                         .flat_map(Role::policy_arns)
                         .map(|arn| Use::Policy(arn)),
@@ -227,6 +234,7 @@ fn uses<'v>(cluster: &'v ClusterView) -> Vec<Use<'v>> {
         }
     }
     let exports = cluster
+        .unrecorded()
         .region
         .stacks()
         .iter()
@@ -234,7 +242,7 @@ fn uses<'v>(cluster: &'v ClusterView) -> Vec<Use<'v>> {
     let importers = exports
         .filter(|export| {
             cluster
-                .sources
+                .sources()
                 .iter()
                 .any(|source| source.uses(&export.role))
         })

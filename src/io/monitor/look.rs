@@ -6,14 +6,14 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use tokio::time::{Instant, sleep, sleep_until};
 
-use super::witness::Sight;
-use super::{Error, Run, add, index};
+use super::{Error, Run, add, index, witness};
+use crate::core::audit::{AccountAudit, Findings};
 use crate::core::concurrent::each;
-use crate::core::coverage::Coverage;
+use crate::core::coverage::{Coverage, Memory};
+use crate::core::finding::Finding;
 use crate::core::ledger::known::Known;
 use crate::core::ledger::{self, Look, Outcome, Place, Store};
-use crate::core::model::{Account, Call, Failure, Finding, Read, Scope};
-use crate::core::report::Report;
+use crate::core::model::{Account, Call, ClusterId, Failure, RoleName, Scope};
 use crate::core::trigger::Work;
 use crate::core::{packed, rules};
 use crate::io::collect::organization::Choice;
@@ -27,12 +27,12 @@ impl Run<'_> {
         scope: Scope,
     ) -> Result<(Account, Timestamp), Error> {
         let known = self.in_time(self.known(Some(&work.account))).await??;
+        let memory = index::memory(&known, Timestamp::now());
         let plan = self
-            .in_time(self.plan(&work.account, scope, &known))
+            .in_time(self.plan(&work.account, scope, &known, &memory))
             .await??;
-        let (mut account, started) = self.in_time(self.read(work, plan)).await?;
-        index::mark_read_before(&mut account, &known);
-        self.enter(work, &account, started, &known).await?;
+        let (account, started) = self.in_time(self.read(work, plan)).await?;
+        self.enter(work, &account, started, &known, &memory).await?;
         // Each region of a sweep has its own look, and a stack in one can own a role whose nodes are in another.
         if let Some((queue, scope)) = self
             .queue
@@ -56,6 +56,7 @@ impl Run<'_> {
         account: &str,
         mut scope: Scope,
         known: &[Known],
+        memory: &Memory,
     ) -> Result<Plan, Failure> {
         let reach = &self.settings.reach;
         let was_read = |region: &String| {
@@ -98,30 +99,36 @@ impl Run<'_> {
         let misnamed = entries.iter().filter(|entry| {
             scope.all_names
                 && entry.open
-                && entry.finding.rule == rules::role_name_convention::RULE.id
+                && rules::behaviour_of(&entry.finding).keeps_its_role_in_scope
         });
-        let misnamed: Vec<String> = misnamed
+        let misnamed: Vec<RoleName> = misnamed
             .filter_map(|entry| entry.finding.role.clone())
             .collect();
         scope.roles.extend(misnamed);
         let failing = || {
             entries.iter().filter(|entry| {
                 entry.open
-                    && Call::from(entry.finding.subject.as_str()).is_replaced_by_bulk_listing()
+                    && rules::failed_call(&entry.finding)
+                        .is_some_and(Call::is_replaced_by_bulk_listing)
             })
         };
         Ok(Plan {
             singly: failing().next().is_some(),
             probe: scope.all_names && failing().any(|entry| entry.finding.region.is_none()),
+            more_profiles: memory
+                .lingering
+                .iter()
+                .flat_map(|(region, instances)| {
+                    instances
+                        .iter()
+                        .filter(|instance| scope.has_cluster(region, &instance.cluster))
+                })
+                .filter_map(|instance| instance.profile.clone())
+                .collect(),
             scope,
             skippable,
             stacks: Depth::InScope,
-            lingering: index::lingering(known),
-            known_node_roles: known
-                .iter()
-                .flat_map(|known| &known.node_roles)
-                .cloned()
-                .collect(),
+            exported_roles: memory.node_roles.clone(),
             ..Plan::default()
         })
     }
@@ -162,21 +169,20 @@ impl Run<'_> {
         account: &Account,
         started: Timestamp,
         known: &[Known],
+        memory: &Memory,
     ) -> Result<(), Error> {
         add(&self.tally.looks, 1);
-        let (coverage, config) = (Coverage::new(account), &self.settings.config);
-        let report = Report::new(rules::judge_account(&coverage, config), config, started);
+        let audit = AccountAudit::new(account, memory, &self.settings.config, started);
+        let AccountAudit {
+            coverage, findings, ..
+        } = &audit;
         tracing::info!(
             account = account.id,
-            clusters = coverage.clusters.len(),
-            findings = report.findings.len(),
+            clusters = coverage.clusters().len(),
+            findings = findings.active.len(),
             "looked"
         );
-        let witness = Sight {
-            coverage: &coverage,
-            report: &report,
-        };
-        let places = places(&coverage, &report, known);
+        let places = places(coverage, findings, known);
         let enter = async |(place, seen): (Place, Vec<Finding>)| {
             let before = place.cluster.as_ref().and_then(|(region, name)| {
                 known
@@ -197,8 +203,8 @@ impl Run<'_> {
                 started,
                 cause: work.cause.as_ref(),
                 seen: &seen,
-                whole: witness.wholly_covers(&place),
-                witness: &witness,
+                whole: witness::wholly_covers(&audit, &place),
+                witness: &audit,
             };
             Ok::<_, ledger::Error>((self.record(&place, &look).await?, place, before))
         };
@@ -225,11 +231,11 @@ impl Run<'_> {
                 let before = before
                     .cloned()
                     .unwrap_or_else(|| Known::new(&account.id, region, name));
-                match coverage.cluster(region, name) {
+                match coverage.cluster(ClusterId { region, name }) {
                     Some(cluster) => {
                         table
                             .remember(&index::of_cluster(
-                                &witness,
+                                &audit,
                                 cluster,
                                 before,
                                 started,
@@ -251,7 +257,9 @@ impl Run<'_> {
                             })
                             .await
                     }
-                    None if !outcome.troubled && witness.knows_to_be_gone(region, name) => {
+                    None if !outcome.troubled
+                        && witness::knows_to_be_gone(&audit, ClusterId { region, name }) =>
+                    {
                         table.forget(&before).await
                     }
                     None => Ok(()),
@@ -371,8 +379,12 @@ impl Run<'_> {
 }
 
 /// Every place that the look can speak of, with what it saw there.
-fn places(coverage: &Coverage, report: &Report, known: &[Known]) -> BTreeMap<Place, Vec<Finding>> {
-    let account = coverage.account;
+fn places(
+    coverage: &Coverage,
+    findings: &Findings,
+    known: &[Known],
+) -> BTreeMap<Place, Vec<Finding>> {
+    let account = coverage.unrecorded_account();
     let in_scope = |k: &&Known| {
         k.is_cluster()
             && (account.scope.has_whole_region(&k.region)
@@ -383,9 +395,9 @@ fn places(coverage: &Coverage, report: &Report, known: &[Known]) -> BTreeMap<Pla
         .filter(in_scope)
         .map(|known| (known.region.as_str(), known.cluster.as_str()));
     let clusters: BTreeSet<_> = coverage
-        .clusters
+        .clusters()
         .iter()
-        .map(|cluster| (cluster.region.name.as_str(), cluster.name))
+        .map(|cluster| (cluster.id().region, cluster.id().name))
         .chain(remembered)
         .collect();
     let clusters = clusters
@@ -403,7 +415,7 @@ fn places(coverage: &Coverage, report: &Report, known: &[Known]) -> BTreeMap<Pla
             )
         })
         .collect();
-    for finding in &report.findings {
+    for finding in &findings.active {
         places
             .entry(Place::of(finding))
             .or_default()
@@ -414,35 +426,20 @@ fn places(coverage: &Coverage, report: &Report, known: &[Known]) -> BTreeMap<Pla
 
 /// Whether a cluster or stack that the event named is still being created, updated or deleted.
 fn is_in_progress(account: &Account) -> bool {
-    let is_busy = |status: &str| ["CREATING", "UPDATING", "DELETING", "PENDING"].contains(&status);
     account.regions.iter().any(|region| {
         let Some(scope) = account.scope.regions.get(&region.name) else {
             return false;
         };
-        let named = |cluster: &String| {
-            scope
-                .clusters
-                .as_ref()
-                .is_some_and(|names| names.contains(cluster))
-        };
-        region.stacks().iter().any(|stack| {
-            scope.stacks.contains(&stack.name) && stack.status.ends_with("_IN_PROGRESS")
-        }) || region
-            .groups()
+        region
+            .stacks()
             .iter()
-            .any(|group| group.deleting && named(&group.cluster))
+            .any(|stack| scope.stacks.contains(&stack.name) && stack.is_changing())
+            || region
+                .groups()
+                .iter()
+                .any(|group| group.deleting && scope.names_cluster(&group.cluster))
             || region
                 .clusters()
-                .filter(|(name, _)| named(name))
-                .any(|(_, cluster)| {
-                    let workers = [&cluster.nodegroups, &cluster.fargate_profiles]
-                        .into_iter()
-                        .filter_map(Read::found)
-                        .flatten();
-                    is_busy(&cluster.status)
-                        || workers
-                            .filter_map(|(_, read)| read.found())
-                            .any(|workers| is_busy(&workers.status))
-                })
+                .any(|(name, cluster)| scope.names_cluster(name) && cluster.is_changing())
     })
 }

@@ -17,10 +17,11 @@ use serde_json::{Value, json};
 pub use settings::Settings;
 use tokio::time::{Instant, timeout_at};
 
+use crate::core::audit::Report;
+use crate::core::finding::{Cause, Finding};
 use crate::core::ledger::known::Known;
 use crate::core::ledger::{self, Policy};
-use crate::core::model::{Cause, Failure, Finding};
-use crate::core::report::Report;
+use crate::core::model::Failure;
 use crate::core::text::code;
 use crate::core::trigger::{BadPayload, Event, Payload, Request, Task, Work};
 use crate::io::aws::Accounts;
@@ -208,7 +209,7 @@ impl Monitor {
         snapshot
             .require_clusters(clusters)
             .map_err(Error::Request)?;
-        Ok(Report::audit(
+        Ok(crate::core::audit::snapshot(
             &snapshot,
             &self.settings.config,
             snapshot.taken_at,

@@ -4,12 +4,12 @@ use jiff::Timestamp;
 
 use super::witness::Decree;
 use super::{Error, Run};
+use crate::core::audit;
 use crate::core::ledger::known::{Known, Use};
 use crate::core::ledger::{Look, Place, Store};
 use crate::core::model::{
     Failure, FailureKind, ResourceKind, Scope, cluster_api_twin, is_iam_name, stack_name,
 };
-use crate::core::report::Report;
 use crate::core::trigger::{Event, IamChange, Subject, Work};
 use crate::io::aws::Session;
 use crate::io::collect::organization::Choice;
@@ -28,6 +28,15 @@ struct Router<'a> {
 impl Run<'_> {
     pub(super) async fn route(&self, event: Event) -> Result<Option<Work>, Error> {
         let (own, reach) = (&self.accounts.own, &self.settings.reach);
+        let mut refusal = audit::Findings::default();
+        if let Subject::Refusal(request) = &event.subject {
+            let account = event.account.as_deref().unwrap_or_default();
+            refusal =
+                audit::refused_role(account, request, &self.settings.config, Timestamp::now());
+            if refusal.all().next().is_none() {
+                return Ok(None);
+            }
+        }
         let account = event.account.unwrap_or_else(|| own.account.clone());
         let region = event.region.as_deref().unwrap_or(own.region());
         let is_global = matches!(
@@ -65,9 +74,8 @@ impl Run<'_> {
             router.known = self.in_time(self.known(Some(&work.account))).await??;
         }
         match event.subject {
-            Subject::Refusal(finding) => {
-                let (started, witness) = (Timestamp::now(), &Decree::NONE);
-                let seen = &Report::new(vec![*finding], &self.settings.config, started).findings;
+            Subject::Refusal(_) => {
+                let (started, witness, seen) = (Timestamp::now(), &Decree::NONE, &refusal.active);
                 let look = Look {
                     started,
                     cause: Some(&event.cause),
@@ -182,14 +190,14 @@ impl Router<'_> {
     }
 
     async fn iam(&mut self, change: &IamChange) {
-        let role = change.role.as_deref().filter(|name| is_iam_name(name));
+        let role = change.role.as_ref().filter(|name| is_iam_name(name));
         if let Some(role) = role.filter(|_| change.naming) {
             self.scope
                 .roles
                 .extend([role.to_owned()].into_iter().chain(cluster_api_twin(role)));
         }
         let uses = [
-            role.map(Use::Role),
+            role.map(|name| Use::Role(name)),
             change.profile.as_deref().map(Use::Profile),
             change.policy.as_deref().map(Use::Policy),
         ];

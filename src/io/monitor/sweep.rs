@@ -6,12 +6,13 @@ use jiff::{SignedDuration, Timestamp};
 
 use super::witness::Decree;
 use super::{Error, Run, add};
+use crate::core::audit::AccountAudit;
 use crate::core::concurrent::each;
-use crate::core::coverage::Coverage;
+use crate::core::coverage::Memory;
+use crate::core::finding::{Finding, Resolution};
 use crate::core::ledger::known::Known;
-use crate::core::ledger::{Look, Place, Reason};
-use crate::core::model::{Call, Failure, Finding, Iam, Read, Scope};
-use crate::core::report::Report;
+use crate::core::ledger::{Look, Place};
+use crate::core::model::{Call, Failure, Iam, Read, Scope};
 use crate::core::trigger::Work;
 use crate::core::{packed, rules};
 use crate::io::collect::organization::{Choice, closed};
@@ -35,9 +36,9 @@ impl Run<'_> {
             listed.unwrap_or_else(|_| remembered.iter().chain([&own.account]).cloned().collect());
         self.members.replace(accounts.clone());
         let reason = if reach.accounts == Choice::All {
-            Reason::Gone
+            Resolution::Gone
         } else {
-            Reason::OutOfScope
+            Resolution::OutOfScope
         };
         for account in remembered.difference(&accounts) {
             results.push(self.close(account, &known, &|_| true, reason).await);
@@ -65,13 +66,14 @@ impl Run<'_> {
         started: Timestamp,
     ) -> Result<(), Error> {
         let (own, config) = (&self.accounts.own, &self.settings.config);
-        let findings = failure.map(|failure| {
-            rules::judge_account(&Coverage::new(&closed(own, failure.clone())), config)
-        });
-        let seen = &Report::new(findings.unwrap_or_default(), config, started).findings;
+        let account = failure.map(|failure| closed(own, failure.clone()));
+        let findings = account
+            .as_ref()
+            .map(|account| AccountAudit::new(account, Memory::NONE, config, started).findings);
+        let seen = &findings.unwrap_or_default().active;
         let witness = &Decree {
-            ends: &|finding| finding.subject == Call::ListAccounts.as_ref(),
-            reason: Reason::Fixed,
+            ends: &|finding| rules::failed_call(finding) == Some(&Call::ListAccounts),
+            reason: Resolution::Fixed,
         };
         let look = Look {
             started,
@@ -104,7 +106,13 @@ impl Run<'_> {
                         .await??;
                 }
                 return self
-                    .enter(work, &closed(&session, failure), Timestamp::now(), &known)
+                    .enter(
+                        work,
+                        &closed(&session, failure),
+                        Timestamp::now(),
+                        &known,
+                        Memory::NONE,
+                    )
                     .await;
             }
         };
@@ -153,7 +161,7 @@ impl Run<'_> {
         let (_, started) = looked?;
         let is_dropped = |region: &str| !region.is_empty() && !whole.regions.contains_key(region);
         if known.iter().any(|known| is_dropped(&known.region)) {
-            self.close(&work.account, &known, &is_dropped, Reason::OutOfScope)
+            self.close(&work.account, &known, &is_dropped, Resolution::OutOfScope)
                 .await?;
         }
         if let Some(table) = &self.table {
@@ -174,13 +182,13 @@ impl Run<'_> {
         account: &str,
         known: &[Known],
         in_region: &dyn Fn(&str) -> bool,
-        reason: Reason,
+        reason: Resolution,
     ) -> Result<(), Error> {
         let Some(table) = &self.table else {
             return Ok(());
         };
         let ends = |finding: &Finding| {
-            finding.subject != Call::ListAccounts.as_ref()
+            rules::failed_call(finding) != Some(&Call::ListAccounts)
                 && in_region(finding.region.as_deref().unwrap_or_default())
         };
         let witness = &Decree {

@@ -4,8 +4,9 @@ use jiff::Timestamp;
 
 use super::{Error, Run, index};
 use crate::core::concurrent::each;
+use crate::core::finding::Cause;
 use crate::core::ledger::known::Known;
-use crate::core::model::{Cause, FailureKind, Scope};
+use crate::core::model::{FailureKind, Scope};
 use crate::core::trigger::Work;
 use crate::io::collect::eks;
 
@@ -43,11 +44,8 @@ impl Run<'_> {
                     .as_ref()
                     .is_some_and(|state| !state.starts_with(index::FAILED))
             };
-            let cause = (was_read(&now) && was_read(&known.aws_auth)).then(|| Cause {
-                event: format!("{}change", Cause::EDIT),
-                time,
-                ..Cause::default()
-            });
+            let cause = (was_read(&now) && was_read(&known.aws_auth))
+                .then(|| Cause::aws_auth_edit("change", time));
             let work = Work {
                 account: known.account.clone(),
                 scope: Some(scope),

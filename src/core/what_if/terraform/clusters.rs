@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::{Plan, Planned, Resource, strings};
 use crate::core::aws_auth::AwsAuth;
-use crate::core::coverage::Need;
+use crate::core::coverage::NodeKind;
 use crate::core::model::{
     ANY_PRINCIPAL, AccessEntry, AccessPolicy, Account, Arn, AuthMode, Cluster, ConfigMap,
     EntryType, Read, Workers,
@@ -174,7 +174,6 @@ fn change_cluster(
             fargate_profiles,
             entries,
             aws_auth,
-            read_before: false,
         };
         let region = account.regions.iter_mut().find(|region| {
             resource
@@ -292,11 +291,11 @@ fn write_workers(
         }),
     );
     let need = if is_fargate {
-        Need::Fargate
+        NodeKind::Fargate
     } else if windows {
-        Need::Windows
+        NodeKind::Windows
     } else {
-        Need::Linux
+        NodeKind::Linux
     };
     if cluster.mode.reads_entries() {
         let new = || Read::Found(AccessEntry::of_kind(need.entry_type(), now));
@@ -309,7 +308,7 @@ fn write_workers(
         .filter(|read| read.failure().is_none())
     {
         let mut map = read.found().cloned().unwrap_or_else(ConfigMap::default);
-        let (aws_auth, row) = (AwsAuth::parse(&map), need.mapping(role_arn));
+        let (aws_auth, row) = (AwsAuth::parse(&map), need.row_for(role_arn));
         map.data.extend(
             aws_auth
                 .add_row(&row)

@@ -14,7 +14,7 @@ use serde_json::Value;
 use serde_json::value::RawValue;
 
 use crate::core::input::{InputError, TextFile};
-use crate::core::model::{Account, Arn, Call, Failure, FailureKind, bare_name};
+use crate::core::model::{Account, Arn, Call, Failure, FailureKind, RoleName, bare_name};
 
 pub const HOW: &str =
     "make it with `terraform plan -out=plan.bin && terraform show -json plan.bin`";
@@ -218,7 +218,7 @@ impl Plan {
     }
 
     /// The roles and policies that must be read although no node may use them yet.
-    pub fn mentions(&self) -> (BTreeSet<String>, BTreeSet<String>) {
+    pub fn mentions(&self) -> (BTreeSet<RoleName>, BTreeSet<String>) {
         let written = || {
             self.resources
                 .iter()
@@ -251,7 +251,7 @@ impl Plan {
         (
             roles
                 .chain(of_profiles.map(bare_name))
-                .map(str::to_owned)
+                .map(RoleName::new)
                 .collect(),
             policies.map(str::to_owned).collect(),
         )

@@ -4,7 +4,8 @@ use jiff::Timestamp;
 
 use super::{Plan, Planned, Resource, strings};
 use crate::core::model::{
-    Account, Call, Failure, FailureKind, Grants, Iam, PolicyDocument, Profile, Read, Role,
+    Account, Call, Failure, FailureKind, Grants, Iam, InstanceProfile, PolicyDocument, ProfileName,
+    Read, Role, RoleName,
 };
 
 const ATTACHMENTS: [&str; 3] = [
@@ -61,7 +62,7 @@ impl Plan {
                 account
                     .iam
                     .profiles
-                    .get_mut(&name.to_ascii_lowercase())?
+                    .get_mut(&ProfileName::new(name))?
                     .found_mut()
             });
             held.filter(|_| is_replaced)
@@ -89,7 +90,8 @@ fn edit_grants(
     role: Option<&str>,
     edit: impl FnOnce(&mut Grants) -> Result<(), Failure>,
 ) {
-    let Some(grants) = role.and_then(|role| iam.role_mut(role)?.grants.as_mut()) else {
+    let Some(grants) = role.and_then(|role| iam.role_mut(&RoleName::new(role))?.grants.as_mut())
+    else {
         return;
     };
     if let Some(Err(unknown)) = grants.found_mut().map(edit) {
@@ -118,8 +120,10 @@ fn remove(iam: &mut Iam, resource: &Resource) {
             }
         }
         _ if !resource.does("delete") => {}
-        ("aws_iam_role", Some(name)) => iam.set_role(name, Read::Absent),
-        ("aws_iam_instance_profile", Some(name)) => iam.set_profile(name, Read::Absent),
+        ("aws_iam_role", Some(name)) => iam.set_role(&RoleName::new(name), Read::Absent),
+        ("aws_iam_instance_profile", Some(name)) => {
+            iam.set_profile(&ProfileName::new(name), Read::Absent)
+        }
         ("aws_iam_policy", _) => iam.policies.extend(
             resource
                 .old("/arn")
@@ -161,23 +165,24 @@ fn write_role(account: &mut Account, resource: &Resource, now: Timestamp) {
     };
     if resource.does("create") {
         let role = Role {
-            name: name.to_owned(),
-            arn,
             created: Some(now),
             grants: Some(Read::Found(Grants::default())),
-            ..Role::default()
+            ..Role::new(RoleName::new(name), arn)
         };
-        account.iam.set_role(name, Read::Found(role));
+        account
+            .iam
+            .set_role(&RoleName::new(name), Read::Found(role));
     }
     if let Some(attribute) = ["assume_role_policy", "permissions_boundary"]
         .into_iter()
         .find(|name| resource.is_unknown(&format!("/{name}")))
     {
-        return account
-            .iam
-            .set_role(name, Read::Unreadable(resource.unknown(attribute)));
+        return account.iam.set_role(
+            &RoleName::new(name),
+            Read::Unreadable(resource.unknown(attribute)),
+        );
     }
-    let Some(role) = account.iam.role_mut(name) else {
+    let Some(role) = account.iam.role_mut(&RoleName::new(name)) else {
         return;
     };
     let changes = |attribute: &str| {
@@ -284,14 +289,15 @@ fn write_profile(account: &mut Account, resource: &Resource) {
         return;
     };
     let profile = |role_arn| {
-        Read::Found(Profile {
-            name: name.to_owned(),
+        Read::Found(InstanceProfile {
+            name: ProfileName::new(name),
             path: resource.new_value("/path").unwrap_or("/").to_owned(),
             role_arn,
         })
     };
     let read = match resource.planned("/role") {
         Planned::Known(role) => {
+            let role = &RoleName::new(role);
             profile(Some(account.iam.found_role(role).map_or_else(
                 || account.role_arn(role),
                 |role| role.arn.clone(),
@@ -300,5 +306,5 @@ fn write_profile(account: &mut Account, resource: &Resource) {
         Planned::Unset => profile(None),
         Planned::Unknown => Read::Unreadable(resource.unknown("role")),
     };
-    account.iam.set_profile(name, read);
+    account.iam.set_profile(&ProfileName::new(name), read);
 }

@@ -1,0 +1,75 @@
+//! Findings after the configuration has had its say.
+
+use jiff::Timestamp;
+use jiff::civil::Date;
+use serde::Serialize;
+
+use crate::core::config::Config;
+use crate::core::finding::Finding;
+
+/// Both lists have the worst first.
+#[derive(Debug, Default, Serialize)]
+pub struct Findings {
+    /// Those that no suppression matches.
+    #[serde(rename = "findings")]
+    pub active: Vec<Finding>,
+    pub suppressed: Vec<Suppressed>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Suppressed {
+    pub finding: Finding,
+    pub reason: String,
+    pub until: Option<Date>,
+}
+
+impl Findings {
+    /// Applies the configuration's severities and suppressions.
+    pub fn new(mut all: Vec<Finding>, config: &Config, now: Timestamp) -> Self {
+        for finding in &mut all {
+            if let Some(severity) = config.severity_for(&finding.rule) {
+                finding.severity = severity;
+            }
+        }
+        all.sort_by(|a, b| a.order().cmp(&b.order()));
+        all.dedup_by(|a, b| a.id == b.id);
+
+        let mut findings = Self::default();
+        for finding in all {
+            match config.suppression_of(&finding, now) {
+                Some(suppression) => findings.suppressed.push(Suppressed {
+                    finding,
+                    reason: suppression.reason.clone(),
+                    until: suppression.until,
+                }),
+                None => findings.active.push(finding),
+            }
+        }
+        findings
+    }
+
+    /// The active findings, and then the suppressed ones.
+    pub fn all(&self) -> impl Iterator<Item = &Finding> {
+        self.active
+            .iter()
+            .chain(self.suppressed.iter().map(|suppressed| &suppressed.finding))
+    }
+
+    pub fn retain(&mut self, keep: impl Fn(&Finding) -> bool) {
+        self.active.retain(&keep);
+        self.suppressed
+            .retain(|suppressed| keep(&suppressed.finding));
+    }
+
+    /// Takes in another account's findings. Call [`Self::sort`] after the last.
+    pub(super) fn append(&mut self, other: Self) {
+        self.active.extend(other.active);
+        self.suppressed.extend(other.suppressed);
+    }
+
+    pub(super) fn sort(&mut self) {
+        self.active.sort_by(|a, b| a.order().cmp(&b.order()));
+        self.suppressed
+            .sort_by(|a, b| a.finding.order().cmp(&b.finding.order()));
+    }
+}

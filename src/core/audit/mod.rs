@@ -1,0 +1,97 @@
+//! The one step from what was read to findings: run every rule, then apply the configuration.
+//!
+//! The command line, the what-if and the monitor all come through here, and nothing else runs a
+//! rule.
+
+mod account;
+mod findings;
+mod report;
+mod resolution;
+
+pub use account::AccountAudit;
+pub use findings::Findings;
+use jiff::Timestamp;
+pub use report::{Covered, PlannedChange, Report};
+
+use crate::core::aws_auth::AwsAuth;
+use crate::core::aws_auth::manifest::Manifest;
+use crate::core::config::Config;
+use crate::core::coverage::Memory;
+use crate::core::finding::Finding;
+use crate::core::input::InputError;
+use crate::core::model::Snapshot;
+use crate::core::rules::{self, Check, RefusedRole};
+use crate::core::text::count;
+
+/// Audits every account of a snapshot, with no memory of earlier audits.
+pub fn snapshot(snapshot: &Snapshot, config: &Config, now: Timestamp) -> Report {
+    let mut report = Report::new(Findings::default(), String::new());
+    let mut clusters = 0;
+    for account in &snapshot.accounts {
+        let audit = AccountAudit::new(account, Memory::NONE, config, now);
+        clusters += audit.coverage.clusters().len();
+        report.add_account(audit);
+    }
+    report.findings.sort();
+    report.extent = format!(
+        "{} of {} in {}",
+        count(report.coverage.len(), "node source"),
+        count(clusters, "cluster"),
+        snapshot.extent()
+    );
+    report
+}
+
+/// Judges the aws-auth of a manifest with the rules that need no account.
+///
+/// `name` must differ between the manifests of one run, since the findings' ids derive from it.
+/// The configuration is not applied yet: pass the findings of all manifests to [`Findings::new`].
+pub fn manifest(manifest: &Manifest, name: &str) -> Result<Vec<Finding>, InputError> {
+    let mut findings = judge_aws_auth(&manifest.read()?, name);
+    point_into_file(&mut findings, manifest);
+    Ok(findings)
+}
+
+/// Like [`manifest`], but lines count within the ConfigMap's values.
+pub fn judge_aws_auth(aws_auth: &AwsAuth, name: &str) -> Vec<Finding> {
+    let mut findings = Vec::new();
+    for rule in rules::ALL {
+        if let Check::AwsAuth(check) = rule.check {
+            let faults = check(aws_auth, None);
+            findings.extend(
+                faults
+                    .into_iter()
+                    .map(|fault| fault.found_in_manifest(&rule.id, name)),
+            );
+        }
+    }
+    findings
+}
+
+/// Makes the findings' locations count lines in the manifest's file, and not in a ConfigMap value.
+pub fn point_into_file(findings: &mut [Finding], manifest: &Manifest) {
+    for location in findings
+        .iter_mut()
+        .filter_map(|finding| finding.location.as_mut())
+    {
+        manifest.relocate(location);
+    }
+}
+
+/// Judges a `CreateRole` request that IAM refused.
+pub fn refused_role(
+    account: &str,
+    request: &RefusedRole,
+    config: &Config,
+    now: Timestamp,
+) -> Findings {
+    let mut findings = Vec::new();
+    for rule in rules::ALL {
+        if let Check::RefusedRole(check) = rule.check
+            && let Some(fault) = check(request)
+        {
+            findings.push(fault.found_in_account(&rule.id, account));
+        }
+    }
+    Findings::new(findings, config, now)
+}

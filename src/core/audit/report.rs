@@ -1,0 +1,149 @@
+//! The whole result of a command. Its JSON is public: add fields, and never rename one.
+
+use serde::Serialize;
+use strum::Display;
+
+use super::{AccountAudit, Findings};
+use crate::core::coverage::{Binding, ClusterKind, ClusterView, Identity, NodeSource};
+use crate::core::finding::{Finding, Fix, SourceKind};
+use crate::core::model::RoleName;
+use crate::core::rules;
+
+const REPORT_VERSION: u32 = 1;
+
+#[derive(Debug, Serialize)]
+pub struct Report {
+    version: u32,
+    #[serde(flatten)]
+    pub findings: Findings,
+    /// Every node source, healthy or not.
+    pub coverage: Vec<Covered>,
+    pub skipped: Vec<SkippedRegion>,
+    /// Only from `what-if`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub change: Option<PlannedChange>,
+    /// What was looked at, in words that follow "Checked".
+    #[serde(skip)]
+    pub extent: String,
+}
+
+impl Report {
+    /// A report of nothing but findings.
+    pub fn new(findings: Findings, extent: String) -> Self {
+        Self {
+            version: REPORT_VERSION,
+            findings,
+            coverage: Vec::new(),
+            skipped: Vec::new(),
+            change: None,
+            extent,
+        }
+    }
+
+    /// The active findings that say that something is wrong, and not that a read failed.
+    pub fn faults(&self) -> impl Iterator<Item = &Finding> {
+        self.findings
+            .active
+            .iter()
+            .filter(|finding| !rules::is_failed_read(finding))
+    }
+
+    /// Whether a read failed, and that finding is not suppressed.
+    pub fn is_incomplete(&self) -> bool {
+        self.findings.active.iter().any(rules::is_failed_read)
+    }
+
+    pub(super) fn add_account(&mut self, audit: AccountAudit) {
+        for cluster in audit.coverage.clusters() {
+            self.coverage.extend(
+                cluster
+                    .sources()
+                    .iter()
+                    .map(|source| Covered::new(cluster, source)),
+            );
+        }
+        let account = audit.coverage.unrecorded_account();
+        for region in &account.skipped_regions {
+            self.skipped.push(SkippedRegion {
+                account: account.id.clone(),
+                region: region.clone(),
+            });
+        }
+        self.findings.append(audit.findings);
+    }
+}
+
+/// One node source, and how its role gets into the cluster.
+#[derive(Debug, Serialize)]
+pub struct Covered {
+    pub account: String,
+    pub region: String,
+    pub cluster: String,
+    pub kind: SourceKind,
+    pub name: String,
+    pub role: Option<RoleName>,
+    pub mapped_by: MappedBy,
+    pub nodes: Option<u32>,
+    /// False for a cluster that only tags name, whose nodes need no mapping.
+    pub eks: bool,
+}
+
+impl Covered {
+    fn new(cluster: &ClusterView, source: &NodeSource) -> Self {
+        Self {
+            account: cluster.account().number.to_owned(),
+            region: cluster.id().region.to_owned(),
+            cluster: cluster.id().name.to_owned(),
+            kind: source.kind,
+            name: source.name.to_owned(),
+            role: source.role(),
+            mapped_by: MappedBy::of(cluster, source),
+            nodes: source.nodes,
+            eks: !matches!(cluster.unrecorded().kind, ClusterKind::Tagged),
+        }
+    }
+}
+
+#[derive(Debug, Display, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case")]
+pub enum MappedBy {
+    AccessEntry,
+    AwsAuth,
+    None,
+    Unknown,
+}
+
+impl MappedBy {
+    fn of(cluster: &ClusterView, source: &NodeSource) -> Self {
+        match (cluster.unrecorded().kind, source.binding) {
+            (ClusterKind::Eks(_), Binding::Role(arn)) => match cluster.identity(arn) {
+                Identity::Entry { .. } => Self::AccessEntry,
+                Identity::Row(_) | Identity::WholeAccount => Self::AwsAuth,
+                Identity::None => Self::None,
+                Identity::Unknown => Self::Unknown,
+            },
+            (ClusterKind::Unknown, _) | (ClusterKind::Eks(_), Binding::Unknown(_)) => Self::Unknown,
+            _ => Self::None,
+        }
+    }
+}
+
+/// A region that a service control policy closes.
+#[derive(Debug, Serialize)]
+pub struct SkippedRegion {
+    pub account: String,
+    pub region: String,
+}
+
+/// The change that a what-if judged.
+#[derive(Debug, Serialize)]
+pub struct PlannedChange {
+    /// Such as "Deleting role `node`".
+    pub description: String,
+    /// The nodes that the findings reach, as far as they can be counted.
+    pub nodes: u64,
+    /// What makes the change safe, in order. The last step is the change itself. Empty if no steps
+    /// are needed or known.
+    pub steps: Vec<Fix>,
+}

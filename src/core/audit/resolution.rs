@@ -1,0 +1,314 @@
+//! Whether a finding from an earlier audit is over, and why.
+//!
+//! That a rule no longer reports a finding proves little. This audit may not have covered it, or a
+//! failed read may hide it.
+
+use super::Findings;
+use crate::core::coverage::{
+    ClusterView, Coverage, Dependencies, Dependency, Gap, Hides, Identity,
+};
+use crate::core::finding::{Finding, Resolution, SourceKind};
+use crate::core::model::{Account, Call, FailureKind, Read};
+use crate::core::rules::{self, Check};
+
+/// What one audit can say of one earlier finding.
+pub struct Hindsight<'h> {
+    coverage: &'h Coverage<'h>,
+    account: &'h Account,
+    /// What this audit found.
+    present: &'h Findings,
+    earlier: &'h Finding,
+    /// The earlier finding's cluster, if it has one that is still there.
+    cluster: Option<&'h ClusterView<'h>>,
+    /// What the earlier finding's rule looked at in this audit.
+    looked_at: Dependencies,
+}
+
+impl<'h> Hindsight<'h> {
+    pub(super) fn new(
+        coverage: &'h Coverage<'h>,
+        present: &'h Findings,
+        earlier: &'h Finding,
+        looked_at: Dependencies,
+    ) -> Self {
+        Self {
+            coverage,
+            account: coverage.unrecorded_account(),
+            present,
+            earlier,
+            cluster: earlier.cluster_id().and_then(|id| coverage.cluster(id)),
+            looked_at,
+        }
+    }
+
+    /// Whether the audit covered the finding, and could read all that the finding rests on.
+    pub fn is_sure(&self) -> bool {
+        self.is_in_scope() && !self.may_be_hidden()
+    }
+
+    /// Why the finding is over, given that the audit did not report it. `None` if it cannot tell.
+    pub fn resolution(&self) -> Option<Resolution> {
+        if self
+            .present
+            .suppressed
+            .iter()
+            .any(|suppressed| suppressed.finding.id == self.earlier.id)
+        {
+            return Some(Resolution::Suppressed);
+        }
+        let globs = &self.account.scope.cluster_globs;
+        if self
+            .earlier
+            .cluster
+            .as_ref()
+            .is_some_and(|name| !globs.admits(name))
+        {
+            return Some(Resolution::OutOfScope);
+        }
+        if !self.is_sure() {
+            return None;
+        }
+        Some(match self.successor() {
+            // A finding on lingering sources alone is never opened, so it cannot take over.
+            Some(successor) if successor.only_lingers() => Resolution::Gone,
+            Some(_) => Resolution::Superseded,
+            None if self.subject_is_gone() => Resolution::Gone,
+            None if self.aws_auth_no_longer_counts() => Resolution::OutOfScope,
+            None => rules::behaviour_of(self.earlier).ends_as,
+        })
+    }
+
+    /// Whether the audit's silence is enough to drop the finding before it has been announced.
+    pub fn fails_to_confirm(&self) -> bool {
+        self.resolution().is_some() || self.is_failed_read_around_scope()
+    }
+
+    /// A failed read can belong to a region or account although a look at one cluster met it. The
+    /// second look is as narrow as the first, so it has to be enough to drop the finding.
+    fn is_failed_read_around_scope(&self) -> bool {
+        let finding = self.earlier;
+        let regions = &self.account.scope.regions;
+        rules::is_failed_read(finding)
+            && rules::failed_call(finding) != Some(&Call::ListAccounts)
+            && finding.cluster.is_none()
+            && finding
+                .region
+                .as_ref()
+                .is_none_or(|region| regions.contains_key(region))
+    }
+
+    // Whether it is in scope.
+
+    fn is_in_scope(&self) -> bool {
+        let scope = &self.account.scope;
+        let Some(region) = &self.earlier.region else {
+            return self.is_in_account_scope();
+        };
+        match (&self.earlier.cluster, &self.earlier.stack) {
+            (Some(cluster), _) => {
+                scope.has_cluster(region, cluster) && !self.rests_on_unseen_stack()
+            }
+            (None, Some(stack)) => scope.has_stack(region, stack),
+            (None, None) => scope.has_whole_region(region),
+        }
+    }
+
+    /// For a finding that has no region.
+    fn is_in_account_scope(&self) -> bool {
+        let scope = &self.account.scope;
+        match (rules::failed_call(self.earlier), &self.earlier.role) {
+            // Every audit of an account has to enter it, and none lists the organization.
+            (Some(Call::AssumeRole), _) => true,
+            (Some(Call::ListAccounts), _) => false,
+            (_, Some(role)) => {
+                let is_known = matches!(
+                    self.account.iam.role(role),
+                    Some(Read::Found(_) | Read::Absent)
+                );
+                scope.has_name(role) && is_known
+            }
+            (_, None) => scope.all_names,
+        }
+    }
+
+    /// Whether its stack is in a region outside this audit. That stops mattering once its role or
+    /// its nodes are gone.
+    fn rests_on_unseen_stack(&self) -> bool {
+        let regions = &self.account.scope.regions;
+        let is_elsewhere = self
+            .earlier
+            .stack_region
+            .as_ref()
+            .is_some_and(|region| !regions.contains_key(region));
+        is_elsewhere && !self.role_is_gone() && !self.sources_are_gone()
+    }
+
+    // Whether a failed read could hide it.
+
+    fn may_be_hidden(&self) -> bool {
+        let lacks_a_group = self.rests_on(Dependency::EveryGroup)
+            && self
+                .cluster
+                .is_some_and(|cluster| !cluster.knows_every_group());
+        let lacks_identity = self.rests_on(Dependency::Identity) && self.identity_is_unknown();
+        lacks_a_group
+            || lacks_identity
+            || self
+                .coverage
+                .gaps()
+                .iter()
+                .any(|gap| self.is_hidden_by(gap))
+    }
+
+    fn rests_on(&self, dependency: Dependency) -> bool {
+        self.looked_at.contains(&dependency)
+    }
+
+    fn is_hidden_by(&self, gap: &Gap) -> bool {
+        let finding = self.earlier;
+        match &gap.hides {
+            // Stacks and roles need not be where the finding is.
+            Hides::Stacks => {
+                self.rests_on(Dependency::Stacks) && gap.region == finding.stack_region.as_deref()
+            }
+            Hides::Role(role) => {
+                self.rests_on(Dependency::Role) && finding.role.as_ref() == Some(role)
+            }
+            _ => match rules::failed_call(finding) {
+                Some(call) => self.failed_call_is_hidden_by(call, gap),
+                None => self.is_hidden_in_its_place_by(gap),
+            },
+        }
+    }
+
+    fn failed_call_is_hidden_by(&self, call: &Call, gap: &Gap) -> bool {
+        if gap.failure.call == *call && self.is_spanned_by(gap) {
+            // The same call has failed again. A refusal is a clear answer, but a timeout does not
+            // show whether the earlier refusal still stands.
+            return !matches!(
+                gap.failure.kind,
+                FailureKind::Denied | FailureKind::Unauthorized
+            );
+        }
+        let may_have_been_skipped = call.is_made_per_source()
+            && gap.hides_sources()
+            && gap.region == self.earlier.region.as_deref();
+        may_have_been_skipped || self.is_hidden_in_its_place_by(gap)
+    }
+
+    fn is_hidden_in_its_place_by(&self, gap: &Gap) -> bool {
+        if !self.is_spanned_by(gap) {
+            return false;
+        }
+        match &gap.hides {
+            Hides::Everything => true,
+            Hides::Sources(kinds) => self.rests_on_sources(kinds),
+            Hides::Instances => self.rests_on(Dependency::Instances),
+            Hides::AwsAuth => self.rests_on(Dependency::AwsAuth),
+            Hides::Entries => self.rests_on(Dependency::Entries),
+            Hides::Stacks | Hides::Role(_) | Hides::Names | Hides::EffectOfChange => false,
+        }
+    }
+
+    fn is_spanned_by(&self, gap: &Gap) -> bool {
+        gap.spans(
+            self.earlier.region.as_deref(),
+            self.earlier.cluster.as_deref(),
+        )
+    }
+
+    fn rests_on_sources(&self, kinds: &[SourceKind]) -> bool {
+        let finding = self.earlier;
+        let affects_them = finding.cluster.is_some()
+            && finding
+                .affected
+                .iter()
+                .any(|source| kinds.contains(&source.kind));
+        affects_them
+            || (self.rests_on(Dependency::ManagedGroups)
+                && kinds.contains(&SourceKind::ManagedNodeGroup))
+    }
+
+    fn identity_is_unknown(&self) -> bool {
+        let (Some(cluster), Some(role)) = (self.cluster, &self.earlier.role) else {
+            return false;
+        };
+        match cluster.identity(&self.account.role_arn(role)) {
+            Identity::Entry { entry, .. } => entry.policies.failure().is_some(),
+            Identity::Unknown => cluster.is_eks(),
+            Identity::Row(_) | Identity::WholeAccount | Identity::None => false,
+        }
+    }
+
+    // Why it is over.
+
+    /// A present finding that has made the earlier one moot.
+    fn successor(&self) -> Option<&Finding> {
+        let old = self.earlier;
+        self.present
+            .all()
+            .filter(|new| new.region == old.region && new.cluster == old.cluster)
+            // A failed read and a fault never stand in for each other.
+            .filter(|new| rules::is_failed_read(new) == rules::is_failed_read(old))
+            .filter(|new| (rules::behaviour_of(new).supersedes)(new, old))
+            .min_by_key(|new| new.only_lingers())
+    }
+
+    fn subject_is_gone(&self) -> bool {
+        if self.stack_is_gone() {
+            return true;
+        }
+        if self.earlier.region.is_none() {
+            return self.role_is_gone();
+        }
+        if self.earlier.cluster.is_none() {
+            return false;
+        }
+        let Some(cluster) = self.cluster else {
+            return true;
+        };
+        // When an EKS cluster is deleted and leaves nodes behind, their tags still name it.
+        let went_with_eks = !cluster.is_eks() && !rules::behaviour_of(self.earlier).outlives_eks;
+        went_with_eks || (self.sources_are_gone() && !rules::is_failed_read(self.earlier))
+    }
+
+    fn stack_is_gone(&self) -> bool {
+        let region = self
+            .earlier
+            .stack_region
+            .as_ref()
+            .and_then(|name| self.account.region(name));
+        let Some(stacks) = region.and_then(|region| region.stacks.found()) else {
+            return false;
+        };
+        !stacks
+            .iter()
+            .any(|stack| Some(&stack.name) == self.earlier.stack.as_ref())
+    }
+
+    fn role_is_gone(&self) -> bool {
+        self.earlier
+            .role
+            .as_ref()
+            .is_some_and(|role| self.account.iam.lacks_role(role))
+    }
+
+    /// Whether it affected sources, and none of them is left.
+    fn sources_are_gone(&self) -> bool {
+        let present = self.cluster.map(ClusterView::sources).unwrap_or_default();
+        !self.earlier.affected.is_empty()
+            && !present
+                .iter()
+                .any(|source| self.earlier.affects(&source.affected()))
+    }
+
+    /// Whether it was about aws-auth alone, and the cluster has moved to `API` mode.
+    fn aws_auth_no_longer_counts(&self) -> bool {
+        let judged_aws_auth =
+            rules::of(self.earlier).is_some_and(|rule| matches!(rule.check, Check::AwsAuth(_)));
+        judged_aws_auth
+            && self
+                .cluster
+                .is_some_and(|cluster| cluster.aws_auth().is_none())
+    }
+}

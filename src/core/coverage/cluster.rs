@@ -1,0 +1,311 @@
+//! One cluster with its node sources, as the rules see it.
+
+use std::collections::BTreeMap;
+
+use super::dependency::{Dependency, Recorder};
+use super::{Binding, Identity, NodeRole, NodeSource, RegionStacks, identity};
+use crate::core::aws_auth::AwsAuth;
+use crate::core::finding::SourceKind;
+use crate::core::model::{
+    AccessEntry, Account, AccountId, AuthMode, Cluster, ClusterId, ConfigMap, Iam, InstanceProfile,
+    ProfileName, Read, Region, ResourceKind, Role, RoleName, StackResource, Workers,
+};
+
+#[derive(Debug, Clone, Copy)]
+pub enum ClusterKind<'a> {
+    Eks(&'a Cluster),
+    /// Only tags name it: kOps, kube-aws, Cluster API, or an EKS cluster that was deleted.
+    Tagged,
+    /// EKS could not be asked.
+    Unknown,
+}
+
+/// The parts of the snapshot that a view stands on.
+#[derive(Clone, Copy)]
+pub struct Unrecorded<'a> {
+    pub account: &'a Account,
+    pub region: &'a Region,
+    pub kind: ClusterKind<'a>,
+}
+
+impl<'a> Unrecorded<'a> {
+    pub fn eks(self) -> Option<&'a Cluster> {
+        match self.kind {
+            ClusterKind::Eks(cluster) => Some(cluster),
+            ClusterKind::Tagged | ClusterKind::Unknown => None,
+        }
+    }
+}
+
+/// An access entry that decides who an existing role of this account is.
+pub struct RoleEntry<'v> {
+    pub role: &'v Role,
+    pub entry: &'v AccessEntry,
+    /// The ARN that the entry was made for. Its path may differ from the role's.
+    pub principal: &'v str,
+}
+
+pub struct ClusterView<'a> {
+    name: &'a str,
+    snapshot: Unrecorded<'a>,
+    aws_auth: Option<AwsAuth>,
+    pub(super) sources: Vec<NodeSource<'a>>,
+    recorder: Recorder,
+}
+
+impl<'a> ClusterView<'a> {
+    /// A view that has no sources yet.
+    pub(super) fn new(name: &'a str, snapshot: Unrecorded<'a>, recorder: &Recorder) -> Self {
+        let aws_auth = snapshot.eks().and_then(parse_aws_auth);
+        Self {
+            name,
+            snapshot,
+            aws_auth,
+            sources: Vec::new(),
+            recorder: recorder.clone(),
+        }
+    }
+
+    /// The snapshot itself. Rules may not use this, since it hides what they rest on.
+    pub fn unrecorded(&self) -> Unrecorded<'a> {
+        self.snapshot
+    }
+
+    /// Runs code that words a fault which has already been found. What it looks at does not count
+    /// as something that the finding rests on.
+    pub fn only_to_describe<T>(&self, describe: impl FnOnce() -> T) -> T {
+        let (description, _ignored) = self.recorder.record(describe);
+        description
+    }
+
+    pub fn account(&self) -> AccountId<'a> {
+        self.snapshot.account.address()
+    }
+
+    pub fn id(&self) -> ClusterId<'a> {
+        ClusterId {
+            region: &self.snapshot.region.name,
+            name: self.name,
+        }
+    }
+
+    pub fn is_eks(&self) -> bool {
+        self.snapshot.eks().is_some()
+    }
+
+    /// `None` unless it is an EKS cluster.
+    pub fn mode(&self) -> Option<AuthMode> {
+        self.snapshot.eks().map(|eks| eks.mode)
+    }
+
+    // Node sources and their roles. A finding lists the sources that it rests on, so these record
+    // nothing.
+
+    pub fn sources(&self) -> &[NodeSource<'a>] {
+        &self.sources
+    }
+
+    pub fn sources_using(&self, role: &RoleName) -> Vec<&NodeSource<'a>> {
+        self.sources
+            .iter()
+            .filter(|source| source.uses(role))
+            .collect()
+    }
+
+    /// The sources that run under the role with this ARN. None do if it is another account's.
+    pub fn sources_using_arn(&self, arn: &str) -> Vec<&NodeSource<'a>> {
+        match self.snapshot.account.own_role(arn) {
+            Some(role) => self.sources_using(&role),
+            None => Vec::new(),
+        }
+    }
+
+    /// Every role that the sources name, whether or not it exists.
+    pub fn all_node_roles(&self) -> Vec<NodeRole<'_, 'a>> {
+        let mut roles = BTreeMap::new();
+        for source in &self.sources {
+            if let Binding::Role(arn) = source.binding {
+                roles
+                    .entry(RoleName::in_arn(arn))
+                    .or_insert_with(|| NodeRole::new(self.snapshot.account, arn, &self.recorder))
+                    .sources
+                    .push(source);
+            }
+        }
+        roles.into_values().collect()
+    }
+
+    /// The node roles that are not known to be missing. A missing one gets `missing-node-role` and
+    /// no other finding. One that could not be read stays in, so a failed read hides none of them.
+    pub fn node_roles(&self) -> Vec<NodeRole<'_, 'a>> {
+        let mut roles = self.all_node_roles();
+        roles.retain(|role| !self.snapshot.account.lacks_role_with_arn(role.arn));
+        roles
+    }
+
+    /// Whether [`Self::node_roles`] leaves out the role with this ARN for being missing.
+    pub fn is_missing_node_role(&self, arn: &str) -> bool {
+        self.snapshot.account.lacks_role_with_arn(arn) && !self.sources_using_arn(arn).is_empty()
+    }
+
+    /// Whether deleting the stack's resource ends the source.
+    pub fn is_made_by(&self, source: &NodeSource, resource: &StackResource) -> bool {
+        let id = resource.physical_id.as_str();
+        match (resource.kind, source.kind) {
+            (ResourceKind::Cluster, _) => id == self.name,
+            (ResourceKind::Nodegroup, SourceKind::ManagedNodeGroup)
+            | (ResourceKind::FargateProfile, SourceKind::FargateProfile) => {
+                resource.is_workers(self.name, source.name)
+            }
+            (ResourceKind::Group, SourceKind::SelfManagedGroup)
+            | (ResourceKind::Instance, SourceKind::Instance) => id == source.name,
+            (ResourceKind::Group, SourceKind::Instance) => source.has_instance_in_group(id),
+            _ => false,
+        }
+    }
+
+    // Everything below gives less when a read has failed, and so records that it was asked.
+
+    /// Who the role is in this cluster: its access entry if the mode reads entries and it has one,
+    /// and otherwise what aws-auth makes of it.
+    pub fn identity(&self, role_arn: &str) -> Identity<'_> {
+        self.recorder.note(Dependency::Identity);
+        match self.snapshot.eks() {
+            Some(eks) => identity::resolve(eks, self.aws_auth.as_ref(), role_arn),
+            None => Identity::Unknown,
+        }
+    }
+
+    /// `None` when the mode ignores it or it could not be read. One that is absent has no rows.
+    pub fn aws_auth(&self) -> Option<&AwsAuth> {
+        self.recorder.note(Dependency::AwsAuth);
+        self.aws_auth.as_ref()
+    }
+
+    /// Whether the ConfigMap is known not to exist.
+    pub fn lacks_aws_auth(&self) -> bool {
+        self.recorder.note(Dependency::AwsAuth);
+        self.snapshot
+            .eks()
+            .and_then(|eks| eks.aws_auth.as_ref())
+            .is_some_and(Read::is_absent)
+    }
+
+    /// The principal ARNs of the access entries that could be read.
+    pub fn entry_principals(&self) -> Vec<&'a str> {
+        self.recorder.note(Dependency::Entries);
+        let entries = self
+            .snapshot
+            .eks()
+            .into_iter()
+            .flat_map(|eks| eks.entries.found_items());
+        entries.map(|(principal, _)| principal.as_str()).collect()
+    }
+
+    /// The existing roles of this account whose identity is an access entry.
+    pub fn roles_with_entries(&self) -> Vec<RoleEntry<'_>> {
+        // Each answer rests on one role and its identity, even when no entry could be read.
+        self.recorder.note(Dependency::Role);
+        self.recorder.note(Dependency::Identity);
+        let mut found = Vec::new();
+        for (listed, _) in self
+            .snapshot
+            .eks()
+            .into_iter()
+            .flat_map(|eks| eks.entries.found_items())
+        {
+            if let Some(role) = self.snapshot.account.role_with_arn(listed)
+                && let Identity::Entry { entry, principal } = self.identity(&role.arn)
+                && principal == listed
+            {
+                found.push(RoleEntry {
+                    role,
+                    entry,
+                    principal,
+                });
+            }
+        }
+        found
+    }
+
+    /// The roles of this account that a row or an access entry names.
+    pub fn mapped_roles(&self) -> Vec<RoleName> {
+        self.recorder.note(Dependency::Entries);
+        let rows = self.aws_auth().into_iter().flat_map(AwsAuth::live_rows);
+        let entries = self.snapshot.eks().and_then(|eks| eks.entries.found());
+        rows.map(|found| &found.row.mapping.arn)
+            .chain(entries.into_iter().flat_map(BTreeMap::keys))
+            .filter_map(|arn| self.snapshot.account.own_role(arn))
+            .collect()
+    }
+
+    /// The managed node groups that could be read, including those that are being deleted. `None`
+    /// if they could not be listed, or this is no EKS cluster.
+    pub fn managed_groups(&self) -> Option<Vec<(&'a String, &'a Workers)>> {
+        self.recorder.note(Dependency::ManagedGroups);
+        let groups = &self.snapshot.eks()?.nodegroups;
+        groups.found()?;
+        Some(groups.found_items().collect())
+    }
+
+    /// Whether every group and Fargate profile was read, with its role.
+    pub fn knows_every_group(&self) -> bool {
+        self.recorder.note(Dependency::EveryGroup);
+        let knows_those_of_eks = match self.snapshot.kind {
+            ClusterKind::Eks(eks) => eks.worker_failures().next().is_none(),
+            ClusterKind::Tagged => true,
+            ClusterKind::Unknown => false,
+        };
+        knows_those_of_eks
+            && self.snapshot.region.groups.found().is_some()
+            && !self
+                .sources
+                .iter()
+                .any(|source| source.binding.is_unknown())
+    }
+
+    pub fn iam(&self) -> &'a Iam {
+        self.recorder.note(Dependency::Role);
+        &self.snapshot.account.iam
+    }
+
+    /// The role with this ARN, if it is this account's and could be read.
+    pub fn role_with_arn(&self, arn: &str) -> Option<&'a Role> {
+        self.recorder.note(Dependency::Role);
+        self.snapshot.account.role_with_arn(arn)
+    }
+
+    /// Whether the ARN names a role of this account that is known not to exist.
+    pub fn lacks_role(&self, arn: &str) -> bool {
+        self.recorder.note(Dependency::Role);
+        self.snapshot.account.lacks_role_with_arn(arn)
+    }
+
+    /// An instance profile that nodes use, if it exists and could be read.
+    pub fn instance_profile(&self, name: &ProfileName) -> Option<&'a InstanceProfile> {
+        self.recorder.note(Dependency::Instances);
+        self.snapshot.account.iam.found_profile(name)
+    }
+
+    /// The stacks of every region in scope, since a role that this cluster uses may be in any.
+    pub fn stacks(&self) -> Vec<RegionStacks<'a>> {
+        self.recorder.note(Dependency::Stacks);
+        self.snapshot
+            .account
+            .regions
+            .iter()
+            .map(RegionStacks::of)
+            .collect()
+    }
+}
+
+fn parse_aws_auth(cluster: &Cluster) -> Option<AwsAuth> {
+    if !cluster.mode.reads_aws_auth() {
+        return None;
+    }
+    match cluster.aws_auth.as_ref()? {
+        Read::Found(map) => Some(AwsAuth::parse(map)),
+        Read::Absent => Some(AwsAuth::parse(&ConfigMap::default())),
+        Read::Unreadable(_) => None,
+    }
+}

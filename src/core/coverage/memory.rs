@@ -1,0 +1,36 @@
+//! What the monitor's earlier looks at an account add to a snapshot of its present.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::core::model::{ClusterId, Instance, RoleName};
+
+/// What cannot be read from AWS any more, or lies outside the scope of one look.
+#[derive(Debug, Default)]
+pub struct Memory {
+    /// Roles that were seen running nodes, perhaps in a cluster that is not in scope now.
+    pub node_roles: BTreeSet<RoleName>,
+    /// By region, the clusters whose aws-auth could be read at some time.
+    pub clusters_read_before: BTreeMap<String, BTreeSet<String>>,
+    /// By region, Karpenter instances that were seen lately and may be gone. Karpenter ends a node
+    /// that fails to join, so without these an unmapped pool would seem to have recovered.
+    pub lingering: BTreeMap<String, Vec<Instance>>,
+}
+
+impl Memory {
+    /// For an audit with no past, such as one from the command line.
+    pub const NONE: &Self = &Self {
+        node_roles: BTreeSet::new(),
+        clusters_read_before: BTreeMap::new(),
+        lingering: BTreeMap::new(),
+    };
+
+    pub fn has_read_aws_auth(&self, cluster: ClusterId) -> bool {
+        self.clusters_read_before
+            .get(cluster.region)
+            .is_some_and(|names| names.contains(cluster.name))
+    }
+
+    pub(super) fn lingering_in(&self, region: &str) -> &[Instance] {
+        self.lingering.get(region).map_or(&[], Vec::as_slice)
+    }
+}

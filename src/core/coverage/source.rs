@@ -1,0 +1,220 @@
+//! A node source: anything that runs nodes under an IAM role.
+
+use jiff::Timestamp;
+
+use super::dependency::{Dependency, Recorder};
+use crate::core::finding::{Affected, Severity, SourceKind};
+use crate::core::model::{
+    Failure, Iam, Instance, Owner, ProfileName, Read, RoleName, Service, Workers,
+};
+
+/// How a source, or an instance, comes by its role.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Binding<'a> {
+    /// It has the role with this ARN. The role itself may be gone.
+    Role(&'a str),
+    /// It has no instance profile.
+    NoProfile,
+    /// Its instance profile does not exist.
+    AbsentProfile(&'a ProfileName),
+    /// Its instance profile holds no role.
+    EmptyProfile(&'a ProfileName),
+    /// Its instance profile or launch template was not read, because of this failure if any.
+    Unknown(Option<&'a Failure>),
+}
+
+impl<'a> Binding<'a> {
+    pub(super) fn through_profile(iam: &'a Iam, profile: Option<&'a ProfileName>) -> Self {
+        let Some(name) = profile else {
+            return Self::NoProfile;
+        };
+        match iam.profile(name) {
+            Some(Read::Found(profile)) => match &profile.role_arn {
+                Some(arn) => Self::Role(arn),
+                None => Self::EmptyProfile(name),
+            },
+            Some(Read::Absent) => Self::AbsentProfile(name),
+            Some(Read::Unreadable(failure)) => Self::Unknown(Some(failure)),
+            None => Self::Unknown(None),
+        }
+    }
+
+    pub fn role(self) -> Option<RoleName> {
+        match self {
+            Self::Role(arn) => Some(RoleName::in_arn(arn)),
+            _ => None,
+        }
+    }
+
+    pub fn is_unknown(self) -> bool {
+        matches!(self, Self::Unknown(_))
+    }
+}
+
+/// The running instances of a source that share an instance profile.
+///
+/// For a managed node group with no nodes, a set without instances holds the profile that its
+/// launch template names.
+#[derive(Debug, Clone)]
+pub struct InstanceSet<'a> {
+    pub profile: Option<&'a ProfileName>,
+    pub binding: Binding<'a>,
+    pub instances: Vec<&'a Instance>,
+}
+
+pub fn count_instances<'s, 'a: 's>(
+    sets: impl IntoIterator<Item = &'s InstanceSet<'a>>,
+) -> Option<u32> {
+    let total: usize = sets.into_iter().map(|set| set.instances.len()).sum();
+    u32::try_from(total).ok()
+}
+
+/// A source under one role. A group whose launch templates name two instance profiles is two
+/// sources with the same kind and name.
+#[derive(Debug, Clone)]
+pub struct NodeSource<'a> {
+    pub kind: SourceKind,
+    pub name: &'a str,
+    pub binding: Binding<'a>,
+    /// The instance profile that it launches with. A managed node group's shows only in its
+    /// instance sets.
+    pub profile: Option<&'a ProfileName>,
+    /// `None` is unknown, not zero.
+    pub nodes: Option<u32>,
+    pub created: Option<Timestamp>,
+    /// Only a trace of it is left, such as an access entry, and it may never run a node again.
+    pub may_be_leftover: bool,
+    /// Its instances are gone, and come from the monitor's memory.
+    pub is_lingering: bool,
+    /// What EKS says of it, if it is a managed node group or a Fargate profile.
+    pub workers: Option<&'a Workers>,
+    pub(super) instance_sets: Vec<InstanceSet<'a>>,
+    pub(super) recorder: Recorder,
+}
+
+impl<'a> NodeSource<'a> {
+    /// A source of which nothing else is known yet.
+    pub(super) fn new(
+        kind: SourceKind,
+        name: &'a str,
+        binding: Binding<'a>,
+        recorder: &Recorder,
+    ) -> Self {
+        Self {
+            kind,
+            name,
+            binding,
+            profile: None,
+            nodes: None,
+            created: None,
+            may_be_leftover: false,
+            is_lingering: false,
+            workers: None,
+            instance_sets: Vec::new(),
+            recorder: recorder.clone(),
+        }
+    }
+
+    pub fn role(&self) -> Option<RoleName> {
+        self.binding.role()
+    }
+
+    pub fn uses(&self, role: &RoleName) -> bool {
+        matches!(self.binding, Binding::Role(arn) if role.is_in_arn(arn))
+    }
+
+    /// Whether both stand for the same group or pool, perhaps under different roles.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.name == other.name
+    }
+
+    /// False for a lone instance, which may be a bastion.
+    pub fn is_surely_nodes(&self) -> bool {
+        self.kind != SourceKind::Instance
+    }
+
+    /// Whether an Auto Scaling group launches its instances.
+    pub fn is_group(&self) -> bool {
+        matches!(
+            self.kind,
+            SourceKind::ManagedNodeGroup | SourceKind::SelfManagedGroup
+        )
+    }
+
+    /// Whether its nodes are EC2 instances that the customer, and not Auto Mode, sets up.
+    pub fn is_ordinary_ec2(&self) -> bool {
+        self.service() == Service::Ec2 && self.kind != SourceKind::AutoMode
+    }
+
+    /// The service that assumes the role for its nodes.
+    pub fn service(&self) -> Service {
+        match self.kind {
+            SourceKind::FargateProfile => Service::Fargate,
+            SourceKind::Hybrid => Service::Hybrid,
+            _ => Service::Ec2,
+        }
+    }
+
+    /// The highest severity that a fault of this source deserves.
+    pub fn severity_limit(&self) -> Severity {
+        if !self.is_surely_nodes() {
+            Severity::Low
+        } else if self.may_be_leftover {
+            Severity::Medium
+        } else if self.nodes == Some(0) {
+            Severity::High
+        } else {
+            Severity::Critical
+        }
+    }
+
+    /// The source as a finding lists it.
+    pub fn affected(&self) -> Affected {
+        Affected {
+            kind: self.kind,
+            name: self.name.to_owned(),
+            nodes: self.nodes,
+            created: self.created,
+            lingering: self.is_lingering,
+        }
+    }
+
+    /// Its instances, by instance profile. There are none if they could not be read.
+    pub fn instance_sets(&self) -> &[InstanceSet<'a>] {
+        self.recorder.note(Dependency::Instances);
+        &self.instance_sets
+    }
+
+    pub fn instances(&self) -> impl Iterator<Item = &'a Instance> {
+        self.instance_sets()
+            .iter()
+            .flat_map(|set| set.instances.iter().copied())
+    }
+
+    /// Whether it launches with the profile, or has an instance that runs under it.
+    pub fn uses_profile(&self, profile: &ProfileName) -> bool {
+        self.profile == Some(profile)
+            || self
+                .instance_sets()
+                .iter()
+                .any(|set| set.profile == Some(profile))
+    }
+
+    /// The AMI type tells. For a custom AMI, only a running instance does.
+    pub fn runs_windows(&self) -> bool {
+        if self.workers.is_some_and(|workers| workers.windows) {
+            return true;
+        }
+        let role = self.role();
+        self.instance_sets()
+            .iter()
+            .filter(|set| set.binding.role() == role)
+            .flat_map(|set| &set.instances)
+            .any(|instance| instance.windows)
+    }
+
+    pub(super) fn has_instance_in_group(&self, group: &str) -> bool {
+        self.instances()
+            .any(|instance| matches!(&instance.owner, Owner::Group(name) if name == group))
+    }
+}

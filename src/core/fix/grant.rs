@@ -1,0 +1,67 @@
+//! What `grant` prints: the commands that let a role read aws-auth and nothing else.
+
+use super::aws_auth;
+use crate::core::aws_auth::Mapping;
+use crate::core::commands::{Commands, NewEntry, READERS};
+use crate::core::coverage::{ClusterView, Identity};
+use crate::core::finding::Fix;
+use crate::core::model::{AuthMode, without_path};
+
+pub fn grant(cluster: &ClusterView, role_arn: &str) -> Fix {
+    let commands = Commands::new(cluster.account());
+    let connect = commands.update_kubeconfig(cluster.id());
+
+    let mut membership = join_readers(cluster, role_arn);
+    membership.commands.retain(|command| *command != connect);
+
+    let mut steps = vec![connect];
+    steps.extend(commands.allow_readers(cluster.id()));
+    let summary =
+        format!("Let the group `{READERS}` read aws-auth, and put the role in that group.");
+    Fix::new(summary, steps).followed_by(membership)
+}
+
+/// Puts the role in the readers' group, wherever it has its identity now.
+fn join_readers(cluster: &ClusterView, role_arn: &str) -> Fix {
+    let commands = Commands::new(cluster.account());
+    match cluster.identity(role_arn) {
+        Identity::Entry { entry, principal } => {
+            let groups = with_readers(&entry.groups);
+            Fix::new(
+                "",
+                [commands.set_entry_groups(cluster.id(), principal, &groups)],
+            )
+        }
+        // A new entry would win over the row, and take away what the row grants.
+        Identity::Row(found) => {
+            let old = &found.row.mapping;
+            let new = Mapping {
+                groups: with_readers(&old.groups),
+                ..old.clone()
+            };
+            aws_auth::replace_rows(Some(cluster), "", &[found], Some(&new))
+        }
+        _ if cluster.mode().is_some_and(AuthMode::reads_entries) => {
+            let entry = NewEntry {
+                groups: &with_readers(&[]),
+                ..NewEntry::default()
+            };
+            Fix::new("", [commands.create_entry(cluster.id(), role_arn, &entry)])
+        }
+        _ => {
+            let row = Mapping {
+                arn: without_path(role_arn),
+                username: READERS.to_owned(),
+                groups: with_readers(&[]),
+            };
+            aws_auth::add_row(cluster, &row)
+        }
+    }
+}
+
+fn with_readers(groups: &[String]) -> Vec<String> {
+    let mut groups = groups.to_vec();
+    groups.retain(|group| group != READERS);
+    groups.push(READERS.to_owned());
+    groups
+}

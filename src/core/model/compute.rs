@@ -1,0 +1,87 @@
+//! Auto Scaling groups and instances, and the tags that tie them to a cluster.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::{ProfileName, Read};
+
+/// Tags whose value is the name of a cluster.
+pub const CLUSTER_NAME_TAGS: [&str; 3] = [
+    "eks:cluster-name",
+    "eks:eks-cluster-name",
+    "aws:eks:cluster-name",
+];
+/// The start of the tags whose key ends in the name of a cluster.
+pub const CLUSTER_TAG_PREFIX: &str = "kubernetes.io/cluster/";
+
+/// An Auto Scaling group with a cluster tag.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct ScalingGroup {
+    pub name: String,
+    pub cluster: String,
+    /// The managed node group that owns it.
+    pub nodegroup: Option<String>,
+    pub desired: u32,
+    #[serde(default)]
+    pub deleting: bool,
+    pub created: Option<Timestamp>,
+    /// The instance profile, if any, that each of its launch templates names. They are not read
+    /// for a managed node group with nodes, whose instances show the profile.
+    #[serde(default)]
+    pub launches: Vec<Read<Option<ProfileName>>>,
+}
+
+/// A pending or running instance with a cluster tag.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Instance {
+    pub id: String,
+    pub cluster: String,
+    pub owner: Owner,
+    pub profile: Option<ProfileName>,
+    #[serde(default)]
+    pub windows: bool,
+    pub launched: Option<Timestamp>,
+}
+
+/// What launched an instance, as its tags tell, with the name of that group or pool.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Owner {
+    Group(String),
+    Karpenter(String),
+    AutoMode(String),
+    Nobody,
+}
+
+/// How firmly a tag ties a resource to a cluster, the firmest first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Tie {
+    Named,
+    Owned,
+    Shared,
+}
+
+/// The clusters to which the tags tie a resource most firmly, in order of name.
+pub fn tagged_clusters<'a>(tags: impl IntoIterator<Item = (&'a str, &'a str)>) -> Vec<String> {
+    let mut by_tie = BTreeMap::<Tie, BTreeSet<&str>>::new();
+    for (key, value) in tags {
+        let (tie, cluster) = match key.strip_prefix(CLUSTER_TAG_PREFIX) {
+            Some(cluster) if value == "owned" => (Tie::Owned, cluster),
+            Some(cluster) => (Tie::Shared, cluster),
+            None if CLUSTER_NAME_TAGS.contains(&key) => (Tie::Named, value),
+            None => continue,
+        };
+        if !cluster.is_empty() {
+            by_tie.entry(tie).or_default().insert(cluster);
+        }
+    }
+    let firmest = by_tie.into_values().next().unwrap_or_default();
+    firmest.into_iter().map(str::to_owned).collect()
+}
+
+/// The first of [`tagged_clusters`].
+pub fn tagged_cluster<'a>(tags: impl IntoIterator<Item = (&'a str, &'a str)>) -> Option<String> {
+    tagged_clusters(tags).into_iter().next()
+}

@@ -1,0 +1,18 @@
+//! Where in aws-auth something is written.
+
+use serde::{Deserialize, Serialize};
+
+/// A line of aws-auth. It is part of a finding's public JSON.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Location {
+    /// The manifest, if the ConfigMap came from a file.
+    pub file: Option<String>,
+    /// The key of the ConfigMap, such as `mapRoles`.
+    pub key: String,
+    /// Counts from 1: in the file if there is one, and otherwise in the value of `key`.
+    pub line: usize,
+    /// What the line says.
+    pub text: String,
+    /// A few words on what is wrong with it.
+    pub label: String,
+}

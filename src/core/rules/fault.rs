@@ -1,0 +1,190 @@
+//! What a rule reports.
+
+use crate::core::coverage::NodeSource;
+use crate::core::finding::{Affected, Finding, Fix, RuleId, Severity, Subject};
+use crate::core::model::{ClusterId, Location, RoleName};
+use crate::core::text::digest;
+
+/// More lines of evidence than this are counted, and not shown.
+const MOST_EVIDENCE: usize = 12;
+
+/// A finding that does not yet have its rule, account and id.
+///
+/// It cannot be made without a subject, evidence and a fix. Names and other audited text go into
+/// its sentences only through [`code`](crate::core::text::code).
+pub struct Fault {
+    severity: Severity,
+    subject: Subject,
+    summary: String,
+    evidence: Vec<String>,
+    fix: Fix,
+    region: Option<String>,
+    cluster: Option<String>,
+    role: Option<RoleName>,
+    stack: Option<String>,
+    stack_region: Option<String>,
+    affected: Vec<Affected>,
+    location: Option<Location>,
+}
+
+impl Fault {
+    /// A rule reports at most one fault for each subject in a place. `summary` is one sentence,
+    /// and Slack shows only the first line of `evidence`.
+    pub fn new(
+        severity: Severity,
+        subject: Subject,
+        summary: String,
+        evidence: Vec<String>,
+        fix: Fix,
+    ) -> Self {
+        Self {
+            severity,
+            subject,
+            summary,
+            evidence: limit_evidence(evidence),
+            fix,
+            region: None,
+            cluster: None,
+            role: None,
+            stack: None,
+            stack_region: None,
+            affected: Vec::new(),
+            location: None,
+        }
+    }
+
+    /// A fault whose subject is a role.
+    pub fn on_role(
+        severity: Severity,
+        role: &RoleName,
+        summary: String,
+        evidence: Vec<String>,
+        fix: Fix,
+    ) -> Self {
+        Self::new(severity, Subject::iam_name(role), summary, evidence, fix)
+            .with_role(Some(role.clone()))
+    }
+
+    /// Names the role that a fault with another subject has to do with.
+    pub fn with_role(self, role: Option<RoleName>) -> Self {
+        Self { role, ..self }
+    }
+
+    /// Lists the sources, and lowers the severity if none of them deserves as much: for example,
+    /// when all are scaled to zero.
+    pub fn affecting(mut self, sources: &[&NodeSource]) -> Self {
+        if let Some(limit) = sources.iter().map(|source| source.severity_limit()).max() {
+            self.severity = self.severity.min(limit);
+        }
+        self.listing(sources)
+    }
+
+    /// Lists the sources, and leaves the severity alone.
+    pub fn listing(mut self, sources: &[&NodeSource]) -> Self {
+        self.affected = sources.iter().map(|source| source.affected()).collect();
+        self.affected
+            .sort_by(|a, b| (a.kind, &a.name).cmp(&(b.kind, &b.name)));
+        self.affected
+            .dedup_by(|a, b| a.kind == b.kind && a.name == b.name);
+        self
+    }
+
+    /// Corrects the number of nodes of each listed source, for a fault that hits only some of them.
+    pub fn counting_nodes(mut self, count: impl Fn(&Affected) -> Option<u32>) -> Self {
+        for source in &mut self.affected {
+            source.nodes = count(source);
+        }
+        self
+    }
+
+    /// Points at a line of aws-auth.
+    pub fn at(self, location: impl Into<Option<Location>>) -> Self {
+        Self {
+            location: location.into(),
+            ..self
+        }
+    }
+
+    pub fn in_region(self, region: &str) -> Self {
+        Self {
+            region: Some(region.to_owned()),
+            ..self
+        }
+    }
+
+    pub fn in_cluster(self, cluster: ClusterId) -> Self {
+        Self {
+            cluster: Some(cluster.name.to_owned()),
+            ..self.in_region(cluster.region)
+        }
+    }
+
+    /// Names the stack that it has to do with, which may be in another region than the fault.
+    pub fn with_stack(self, region: &str, stack: &str) -> Self {
+        Self {
+            stack: Some(stack.to_owned()),
+            stack_region: Some(region.to_owned()),
+            ..self
+        }
+    }
+
+    /// The finding, for a fault in an account.
+    pub fn found_in_account(self, rule: &RuleId, account: &str) -> Finding {
+        self.into_finding(rule, Some(account), "")
+    }
+
+    /// The finding, for a fault in a file. `manifest` tells apart the manifests of one run.
+    pub fn found_in_manifest(self, rule: &RuleId, manifest: &str) -> Finding {
+        self.into_finding(rule, None, manifest)
+    }
+
+    fn into_finding(self, rule: &RuleId, account: Option<&str>, manifest: &str) -> Finding {
+        // Users and the ledger rely on ids, so these parts and their order must never change.
+        let id = digest(&[
+            rule.as_str(),
+            account.unwrap_or_default(),
+            self.region.as_deref().unwrap_or_default(),
+            self.cluster.as_deref().unwrap_or_default(),
+            self.subject.as_str(),
+            manifest,
+        ]);
+        Finding {
+            id,
+            rule: rule.clone(),
+            severity: self.severity,
+            rule_severity: self.severity,
+            account: account.map(str::to_owned),
+            region: self.region,
+            cluster: self.cluster,
+            role: self.role,
+            stack: self.stack,
+            stack_region: self.stack_region,
+            subject: self.subject,
+            summary: self.summary,
+            affected: self.affected,
+            evidence: self.evidence,
+            location: self.location,
+            fix: self.fix,
+            cause: None,
+        }
+    }
+}
+
+fn limit_evidence(mut lines: Vec<String>) -> Vec<String> {
+    if lines.len() > MOST_EVIDENCE {
+        let more = lines.split_off(MOST_EVIDENCE).len();
+        lines.push(format!("and {more} more like these"));
+    }
+    lines
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn evidence_past_the_limit_is_counted() {
+        let lines = limit_evidence((1..=20).map(|line| line.to_string()).collect());
+        assert_eq!(lines[11..], ["12", "and 8 more like these"]);
+    }
+}

@@ -1,0 +1,107 @@
+//! What a rule is made of.
+
+use super::Fault;
+use crate::core::aws_auth::AwsAuth;
+use crate::core::coverage::{ClusterView, Coverage};
+use crate::core::finding::{Finding, Resolution, RuleId};
+use crate::core::model::{PolicyDocument, RoleName};
+use crate::core::naming::Naming;
+
+pub struct Rule {
+    pub id: RuleId,
+    pub explanation: Explanation,
+    pub check: Check,
+    pub behaviour: Behaviour,
+}
+
+/// What `explain` and `docs/rules.md` say of a rule.
+pub struct Explanation {
+    /// Which severity it gives, and when.
+    pub severity: &'static str,
+    pub detects: &'static str,
+    /// What happens to the cluster. The text report prints this under each finding.
+    pub breaks: &'static str,
+    /// One way in which the fault really comes about.
+    pub example: &'static str,
+    pub repair: &'static str,
+    /// What it cannot see, and so does not vouch for.
+    pub blind_spots: &'static str,
+}
+
+/// A rule's logic, by what it is given to look at.
+#[derive(Clone, Copy)]
+pub enum Check {
+    /// Runs once for each cluster, even one that only tags name. Its faults are that cluster's.
+    Cluster(fn(&ClusterView) -> Vec<Fault>),
+    /// Runs on each cluster's aws-auth, and without a cluster on each manifest given to `check`.
+    AwsAuth(fn(&AwsAuth, Option<&ClusterView>) -> Vec<Fault>),
+    /// Runs once for the account. Its faults have no region or cluster unless it gives them one.
+    Account(fn(&Coverage) -> Vec<Fault>),
+    /// Like `Account`, with the configuration's naming patterns.
+    Naming(fn(&Coverage, &[Naming]) -> Vec<Fault>),
+    /// Like `Account`, but it reports what could not be read. Such findings are no faults of a
+    /// cluster, and have their own exit code.
+    FailedReads(fn(&Coverage) -> Vec<Fault>),
+    /// Runs on an event, because no snapshot shows a role that was never made.
+    RefusedRole(fn(&RefusedRole) -> Option<Fault>),
+}
+
+/// A `CreateRole` request that IAM answered with a validation error.
+#[derive(Debug, Clone, PartialEq)]
+pub struct RefusedRole {
+    pub name: RoleName,
+    pub trust: PolicyDocument,
+}
+
+/// How a rule's findings behave over time, and beside the findings of other rules.
+///
+/// Most rules take [`Behaviour::USUAL`] as it is.
+pub struct Behaviour {
+    /// The monitor announces it on the first look, without waiting for a second to agree.
+    pub is_announced_at_once: bool,
+    /// It also holds for a cluster that only tags name, so it outlives the EKS cluster.
+    pub outlives_eks: bool,
+    /// It says why a role's nodes cannot join. A fault can turn from one such reason into another.
+    pub keeps_nodes_out: bool,
+    /// It judges the identity that a role has, so it is moot once nothing maps the role.
+    pub judges_an_identity: bool,
+    /// It says that nodes have lost their role. A what-if then advises moving those nodes first.
+    pub loses_the_role: bool,
+    /// It warns of what deleting a managed node group would break. A what-if of that deletion
+    /// gives its fix as the first step.
+    pub warns_of_group_deletion: bool,
+    /// While it is open, each sweep names its role in the scope, as the event that opened it did.
+    pub keeps_its_role_in_scope: bool,
+    /// What it means when the rule stops reporting it and nothing else explains that.
+    pub ends_as: Resolution,
+    /// Whether a new finding of this rule takes the place of an old one in the same cluster or
+    /// region that is no longer seen. The old one then ends as superseded, and not as fixed.
+    pub supersedes: fn(new: &Finding, old: &Finding) -> bool,
+    /// Whether a finding of this rule is a consequence of another. An alert lists it under that.
+    pub follows_from: fn(effect: &Finding, cause: &Finding) -> bool,
+}
+
+impl Behaviour {
+    pub const USUAL: Self = Self {
+        is_announced_at_once: false,
+        outlives_eks: false,
+        keeps_nodes_out: false,
+        judges_an_identity: false,
+        loses_the_role: false,
+        warns_of_group_deletion: false,
+        keeps_its_role_in_scope: false,
+        ends_as: Resolution::Fixed,
+        supersedes: never,
+        follows_from: never,
+    };
+}
+
+fn never(_: &Finding, _: &Finding) -> bool {
+    false
+}
+
+/// A [`Behaviour::supersedes`] for rules that keep nodes out: the nodes are still out, for a new
+/// reason.
+pub(super) fn keeps_the_same_nodes_out(new: &Finding, old: &Finding) -> bool {
+    super::behaviour_of(old).keeps_nodes_out && new.shares_nodes_with(old)
+}
