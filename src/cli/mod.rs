@@ -23,7 +23,7 @@ use crate::core::text::{code, count, visible};
 use crate::core::what_if::{self, Change, terraform};
 use crate::core::{rules, trigger};
 use crate::io::aws::{Accounts, Connection};
-use crate::io::collect::{self, Plan, stacks::Depth};
+use crate::io::collect::{self, ReadRequest, stacks::StackDepth};
 use crate::io::monitor::{self, Answer, Monitor, Settings, Tally};
 use crate::io::{doctor, files};
 
@@ -48,7 +48,9 @@ async fn dispatch(command: Command) -> Exit {
         Command::Demo(output) => demo::run(&output),
         Command::Audit { source, output } => {
             let config = files::read_config(output.config.as_deref())?;
-            let snapshot = source.load(&source.scope.cluster, &Plan::default()).await?;
+            let snapshot = source
+                .load(&source.scope.cluster, &ReadRequest::default())
+                .await?;
             let report = audit::snapshot(&snapshot, &config, Timestamp::now());
             warn_of_idle_suppressions(&config, &report);
             finish(&report, &output)
@@ -57,9 +59,9 @@ async fn dispatch(command: Command) -> Exit {
             let snapshot = scope
                 .read(
                     &scope.cluster,
-                    &Plan {
-                        stacks: Depth::All,
-                        ..Plan::default()
+                    &ReadRequest {
+                        stacks: StackDepth::All,
+                        ..ReadRequest::default()
                     },
                 )
                 .await?;
@@ -232,13 +234,13 @@ fn check(files: &[PathBuf], output: &Output) -> Exit {
 async fn what_if(change: ChangeArgs, source: &Source, output: &Output) -> Exit {
     let config = files::read_config(output.config.as_deref())?;
     let (mut plan, mut clusters) = (
-        Plan {
-            stacks: Depth::InScope,
-            ..Plan::default()
+        ReadRequest {
+            stacks: StackDepth::InScope,
+            ..ReadRequest::default()
         },
         source.scope.cluster.clone(),
     );
-    let judge = async |change: Change, clusters: &[String], plan: &Plan| {
+    let judge = async |change: Change, clusters: &[String], plan: &ReadRequest| {
         Ok::<_, Box<dyn std::error::Error>>(what_if::judge(
             &source.load(clusters, plan).await?,
             &change,
@@ -249,7 +251,7 @@ async fn what_if(change: ChangeArgs, source: &Source, output: &Output) -> Exit {
     let change = match change {
         ChangeArgs::DeleteNodegroup { cluster, name } => Change::DeleteNodegroup { cluster, name },
         ChangeArgs::DeleteStack { name } => {
-            plan.stacks = Depth::Deleting(name.clone());
+            plan.stacks = StackDepth::Deleting(name.clone());
             Change::DeleteStack(name)
         }
         ChangeArgs::DeleteRole { name } => {
@@ -372,10 +374,10 @@ async fn grant(cluster: &str, role_arn: &str, login: &Login, format: Format) -> 
     scope.add_cluster(session.region(), cluster);
     let account = collect::account(
         &session,
-        Plan {
+        ReadRequest {
             scope,
-            stacks: Depth::InScope,
-            ..Plan::default()
+            stacks: StackDepth::InScope,
+            ..ReadRequest::default()
         },
     )
     .await;

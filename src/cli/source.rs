@@ -11,7 +11,7 @@ use crate::core::input::InputError;
 use crate::core::model::{SNAPSHOT_VERSION, Snapshot};
 use crate::core::text::code;
 use crate::io::aws::Connection;
-use crate::io::collect::Plan;
+use crate::io::collect::ReadRequest;
 use crate::io::collect::organization::{Choice, Reach};
 use crate::io::files;
 
@@ -31,7 +31,11 @@ impl ScopeArgs {
         })
     }
 
-    pub async fn read(&self, clusters: &[String], plan: &Plan) -> Result<Snapshot, Box<dyn Error>> {
+    pub async fn read(
+        &self,
+        clusters: &[String],
+        plan: &ReadRequest,
+    ) -> Result<Snapshot, Box<dyn Error>> {
         let reach = self.reach()?;
         let home = self.region.first().filter(|_| reach.regions != Choice::All);
         let accounts = Connection::open(self.profile.as_deref(), home.map(String::as_str))
@@ -52,7 +56,11 @@ impl ScopeArgs {
 }
 
 impl Source {
-    pub async fn load(&self, clusters: &[String], plan: &Plan) -> Result<Snapshot, Box<dyn Error>> {
+    pub async fn load(
+        &self,
+        clusters: &[String],
+        plan: &ReadRequest,
+    ) -> Result<Snapshot, Box<dyn Error>> {
         let Some(path) = &self.snapshot else {
             return self.scope.read(clusters, plan).await;
         };

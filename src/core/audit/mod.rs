@@ -11,7 +11,7 @@ mod resolution;
 pub use account::AccountAudit;
 pub use findings::Findings;
 use jiff::Timestamp;
-pub use report::{Covered, PlannedChange, Report};
+pub use report::{Covered, MappedBy, PlannedChange, Report};
 
 use crate::core::aws_auth::AwsAuth;
 use crate::core::aws_auth::manifest::Manifest;

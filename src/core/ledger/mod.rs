@@ -23,7 +23,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::core::concurrent::each;
 use crate::core::finding::Finding;
-use crate::core::model::Failure;
+use crate::core::model::{ClusterId, Failure};
 
 /// How long a claim keeps others out. Its holder gives up well before that.
 pub const LEASE: SignedDuration = SignedDuration::from_secs(90);
@@ -37,6 +37,11 @@ pub struct Place {
 }
 
 impl Place {
+    pub fn cluster_id(&self) -> Option<ClusterId<'_>> {
+        let (region, name) = self.cluster.as_ref()?;
+        Some(ClusterId { region, name })
+    }
+
     pub fn of(finding: &Finding) -> Self {
         Self {
             account: finding.account.clone().unwrap_or_default(),

@@ -111,7 +111,10 @@ fn judge(cluster: &ClusterView, leftovers: &Leftovers) -> Option<Fault> {
 }
 
 fn has_node_entry(cluster: &ClusterView, principal: &str) -> bool {
-    matches!(cluster.identity(principal), Identity::Entry { entry, .. } if entry.kind != EntryType::Standard)
+    match cluster.identity(principal) {
+        Identity::Entry { entry, .. } => entry.kind != EntryType::Standard,
+        _ => false,
+    }
 }
 
 fn evidence(leftovers: &Leftovers) -> Vec<String> {

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{BadPayload, Event, Subject, Task};
+use super::{BadPayload, Event, Target, Task};
 use crate::core::finding::Cause;
 use crate::core::packed;
 
@@ -30,7 +30,7 @@ pub(super) fn task(logs: &Value) -> Result<Task, BadPayload> {
     Ok(Task::Event(Box::new(Event {
         account,
         region: None,
-        subject: Subject::Cluster(cluster.to_owned()),
+        target: Target::Cluster(cluster.to_owned()),
         cause,
     })))
 }

@@ -4,7 +4,7 @@ use aws_lambda_events::eventbridge::EventBridgeEvent;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::{Event, IamChange, Subject, Task};
+use super::{Event, IamChange, Target, Task};
 use crate::core::finding::Cause;
 use crate::core::model::{PolicyDocument, ProfileName, ResourceKind, RoleName, tagged_cluster};
 use crate::core::rules::RefusedRole;
@@ -83,11 +83,11 @@ pub(super) fn task(event: &EventBridgeEvent<Value>) -> Task {
         time,
         ..Cause::default()
     };
-    let (subject, cause) = match (source, event.detail_type.as_str()) {
+    let (target, cause) = match (source, event.detail_type.as_str()) {
         (_, "Scheduled Event") => return Task::Sweep,
         (_, "AWS API Call via CloudTrail") => (call(source, detail), cause(detail, time)),
         ("aws.cloudformation", "CloudFormation Stack Status Change") => {
-            (text(&detail["stack-id"]).map(Subject::Stack), status())
+            (text(&detail["stack-id"]).map(Target::Stack), status())
         }
         ("aws.cloudformation", "CloudFormation Resource Status Change") => {
             let name = text(&detail["physical-resource-id"]);
@@ -114,7 +114,7 @@ pub(super) fn task(event: &EventBridgeEvent<Value>) -> Task {
             );
             (
                 change.map(|change| {
-                    Subject::Iam(IamChange {
+                    Target::Iam(IamChange {
                         by_stack: true,
                         ..change
                     })
@@ -125,11 +125,11 @@ pub(super) fn task(event: &EventBridgeEvent<Value>) -> Task {
         _ => return Task::Nothing,
     };
     let (account, region) = (event.account.clone(), event.region.clone());
-    subject.map_or(Task::Nothing, |subject| {
+    target.map_or(Task::Nothing, |target| {
         Task::Event(Box::new(Event {
             account,
             region,
-            subject,
+            target,
             cause,
         }))
     })
@@ -158,7 +158,7 @@ fn cause(detail: &Value, sent: Option<Timestamp>) -> Cause {
 }
 
 /// A failed call still says where to look: a refused `DeleteRole` comes after the detaching that does the damage.
-fn call(source: &str, detail: &Value) -> Option<Subject> {
+fn call(source: &str, detail: &Value) -> Option<Target> {
     let name = detail["eventName"].as_str()?;
     CALLS
         .iter()
@@ -174,18 +174,18 @@ fn call(source: &str, detail: &Value) -> Option<Subject> {
     match source {
         "aws.eks" => text(&request["name"])
             .or_else(|| text(&request["clusterName"]))
-            .map(Subject::Cluster),
+            .map(Target::Cluster),
         // A change set's ARN does not name its stack; the stack's own status event follows.
         "aws.cloudformation" => text(&response["stackId"])
             .or_else(|| text(&request["stackName"]))
-            .map(Subject::Stack),
-        "aws.autoscaling" if name.ends_with("Tags") => Some(Subject::Group {
+            .map(Target::Stack),
+        "aws.autoscaling" if name.ends_with("Tags") => Some(Target::Group {
             name: text(&tags.first()?["resourceId"])?,
             cluster: Some(cluster?),
             resized_only: false,
         }),
         "aws.autoscaling" if name == "CreateAutoScalingGroup" && cluster.is_none() => None,
-        "aws.autoscaling" => Some(Subject::Group {
+        "aws.autoscaling" => Some(Target::Group {
             name: text(&request["autoScalingGroupName"])?,
             cluster,
             resized_only: name == "SetDesiredCapacity",
@@ -195,7 +195,7 @@ fn call(source: &str, detail: &Value) -> Option<Subject> {
                 code.starts_with("Validation") || code.starts_with("InvalidInput")
             })?;
             let trust = PolicyDocument::parse(request["assumeRolePolicyDocument"].as_str()?);
-            Some(Subject::Refusal(RefusedRole {
+            Some(Target::Refusal(RefusedRole {
                 name: RoleName::new(request["roleName"].as_str()?),
                 trust,
             }))
@@ -209,7 +209,7 @@ fn call(source: &str, detail: &Value) -> Option<Subject> {
             let created = matches!(name, "CreateRole" | "AcquireRole");
             let naming = created || matches!(name, "DeleteRole" | "TagRole" | "UntagRole");
             let names_something = role.is_some() || profile.is_some() || policy.is_some();
-            names_something.then_some(Subject::Iam(IamChange {
+            names_something.then_some(Target::Iam(IamChange {
                 role,
                 profile,
                 policy,

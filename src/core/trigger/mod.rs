@@ -30,7 +30,7 @@ pub enum Payload {
 
 #[derive(Debug, PartialEq)]
 pub enum Task {
-    Audit(Request),
+    Audit(AuditRequest),
     Sweep,
     Watch,
     Event(Box<Event>),
@@ -41,7 +41,7 @@ pub enum Task {
 
 #[derive(Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Request {
+pub struct AuditRequest {
     action: Option<String>,
     pub cluster: Option<String>,
     pub region: Option<String>,
@@ -53,12 +53,12 @@ pub struct Event {
     /// `None` is the auditor's own.
     pub account: Option<String>,
     pub region: Option<String>,
-    pub subject: Subject,
+    pub target: Target,
     pub cause: Cause,
 }
 
 #[derive(Debug, Clone, PartialEq)]
-pub enum Subject {
+pub enum Target {
     Iam(IamChange),
     /// IAM refused to create a role, and the event is the only evidence of that.
     Refusal(RefusedRole),
@@ -145,7 +145,7 @@ fn task(payload: Value) -> Result<Task, BadPayload> {
             .then(|| Task::Work(Box::new(work)))
             .ok_or_else(|| BadPayload("a work message of another version".into()))
     } else {
-        let request: Request = serde_json::from_value(payload).map_err(bad)?;
+        let request: AuditRequest = serde_json::from_value(payload).map_err(bad)?;
         let is_scoped =
             request.cluster.is_some() || request.region.is_some() || request.account.is_some();
         match request.action.as_deref() {

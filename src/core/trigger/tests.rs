@@ -52,8 +52,8 @@ fn the_samples_are_exactly_the_calls_that_are_handled() {
 fn a_failed_call_is_a_place_to_look_and_says_that_it_failed() {
     let event = event_of(sample("iam-delete-role-conflict")).unwrap();
     assert!(matches!(
-        event.subject,
-        Subject::Iam(IamChange { role: Some(_), .. })
+        event.target,
+        Target::Iam(IamChange { role: Some(_), .. })
     ));
     assert_eq!(
         event.cause.error.as_deref(),
@@ -68,9 +68,9 @@ fn an_identity_without_type_or_arn_is_no_error() {
     payload["detail"]["requestParameters"] = json!({"clusterName": "old-style"});
     let event = event_of(payload).unwrap();
     assert_eq!(
-        (event.subject, event.cause.actor.unwrap()),
+        (event.target, event.cause.actor.unwrap()),
         (
-            Subject::Cluster("old-style".into()),
+            Target::Cluster("old-style".into()),
             "eks.amazonaws.com".into()
         )
     );

@@ -21,27 +21,27 @@ use crate::core::model::{
 use crate::io::aws::Session;
 
 #[derive(Debug, Clone, Default)]
-pub struct Plan {
+pub struct ReadRequest {
     pub scope: Scope,
     /// IAM as another worker has just read it.
     pub iam: Option<Iam>,
     /// Read by name even what the bulk listing has, to learn whether those calls work again.
-    pub singly: bool,
+    pub read_by_name: bool,
     /// Read one role by name even if no node uses any.
-    pub probe: bool,
+    pub probe_one_role: bool,
     /// Roles and policies to read although no node uses them yet.
     pub more_roles: BTreeSet<RoleName>,
     pub more_policies: BTreeSet<String>,
-    pub stacks: stacks::Depth,
+    pub stacks: stacks::StackDepth,
     /// Regions to skip if a service control policy closes them.
-    pub skippable: BTreeSet<String>,
+    pub skippable_regions: BTreeSet<String>,
     /// Instance profiles to read, with their roles, although no instance may use them now.
     pub more_profiles: BTreeSet<ProfileName>,
     /// Roles whose exports to follow, beside those of the node roles in scope.
     pub exported_roles: BTreeSet<RoleName>,
 }
 
-pub async fn account(session: &Session, mut plan: Plan) -> Account {
+pub async fn account(session: &Session, mut plan: ReadRequest) -> Account {
     let mut account = Account {
         id: session.account.clone(),
         partition: session.partition.clone(),
@@ -71,7 +71,7 @@ pub async fn account(session: &Session, mut plan: Plan) -> Account {
     regions.sort_by(|a, b| a.0.name.cmp(&b.0.name));
     let mut listings = Vec::new();
     for (region, listing) in regions {
-        if plan.skippable.contains(&region.name)
+        if plan.skippable_regions.contains(&region.name)
             && region
                 .clusters
                 .failure()
@@ -85,7 +85,7 @@ pub async fn account(session: &Session, mut plan: Plan) -> Account {
         }
     }
 
-    if plan.singly {
+    if plan.read_by_name {
         // Profiles that no source names can still hold a role that blocks a stack.
         account.iam.profiles.retain(|name, _| {
             !account
@@ -102,7 +102,7 @@ pub async fn account(session: &Session, mut plan: Plan) -> Account {
             .roles
             .keys()
             .next()
-            .filter(|_| plan.probe)
+            .filter(|_| plan.probe_one_role)
             .cloned(),
     );
     reader.profiles(&mut account, &plan.more_profiles).await;
@@ -135,7 +135,7 @@ pub async fn account(session: &Session, mut plan: Plan) -> Account {
                 .extend(stack.exports.iter().map(|export| export.role.clone()));
         }
     }
-    if plan.singly {
+    if plan.read_by_name {
         wanted.whole.extend(account.scope.roles.iter().cloned());
         account
             .iam
@@ -151,7 +151,7 @@ pub async fn account(session: &Session, mut plan: Plan) -> Account {
 async fn region(
     session: &Session,
     name: &str,
-    plan: &Plan,
+    plan: &ReadRequest,
 ) -> (Region, Result<stacks::Listing, Failure>) {
     let (eks, compute) = (
         eks::Reader::new(session, name),
@@ -182,7 +182,7 @@ fn required<T>(result: Result<T, Failure>) -> Read<T> {
     result.map_or_else(Read::Unreadable, Read::Found)
 }
 
-fn wanted_roles(account: &Account, plan: &Plan) -> iam::Wanted {
+fn wanted_roles(account: &Account, plan: &ReadRequest) -> iam::Wanted {
     let mut wanted = iam::Wanted {
         whole: plan.more_roles.clone(),
         bare: plan.scope.roles.clone(),
@@ -214,7 +214,7 @@ fn wanted_roles(account: &Account, plan: &Plan) -> iam::Wanted {
     wanted
         .bare
         .extend(wanted.whole.iter().filter_map(cluster_api_twin));
-    if plan.stacks == stacks::Depth::All {
+    if plan.stacks == stacks::StackDepth::All {
         let roles = account.iam.roles.values().filter_map(Read::found);
         wanted.whole.extend(
             roles

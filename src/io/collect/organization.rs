@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use super::Plan;
+use super::ReadRequest;
 use crate::core::concurrent::each;
 use crate::core::model::{
     Account, Call, ClusterGlobs, Failure, SNAPSHOT_VERSION, Scope, Snapshot, is_account_id,
@@ -127,7 +127,7 @@ impl Reach {
         &self,
         accounts: &Accounts,
         clusters: &[String],
-        plan: &Plan,
+        plan: &ReadRequest,
     ) -> Snapshot {
         let read = async |id: String| {
             let session = accounts.session(&id);
@@ -138,7 +138,7 @@ impl Reach {
             if !clusters.is_empty() {
                 scope.limit_to(clusters);
             }
-            let skippable = scope
+            let skippable_regions = scope
                 .regions
                 .keys()
                 .filter(|_| self.regions == Choice::All)
@@ -146,9 +146,9 @@ impl Reach {
                 .collect();
             Box::pin(super::account(
                 &session,
-                Plan {
+                ReadRequest {
                     scope,
-                    skippable,
+                    skippable_regions,
                     ..plan.clone()
                 },
             ))

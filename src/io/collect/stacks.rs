@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use aws_sdk_cloudformation::Client;
 use aws_sdk_cloudformation::types::{self, StackStatus, TemplateStage};
 
-use super::Plan;
+use super::ReadRequest;
 use crate::core::concurrent::each;
 use crate::core::model::{
     Arn, Blocker, Call, Export, Failure, FailureKind, Read, ResourceKind, RoleName, Stack,
@@ -18,7 +18,7 @@ const AT_ONCE: usize = 4;
 const MOST_EVENTS: usize = 500;
 
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
-pub enum Depth {
+pub enum StackDepth {
     /// The events of failed stacks are read only for stacks in scope.
     InScope,
     /// The events of every failed stack, since any may hold a role of the clusters in scope.
@@ -264,7 +264,11 @@ fn summary(found: &types::Stack) -> Option<Stack> {
 }
 
 impl Listing {
-    pub(super) async fn complete(self, plan: &Plan, node_roles: &BTreeSet<RoleName>) -> Vec<Stack> {
+    pub(super) async fn complete(
+        self,
+        plan: &ReadRequest,
+        node_roles: &BTreeSet<RoleName>,
+    ) -> Vec<Stack> {
         let Self {
             reader,
             mut stacks,
@@ -279,7 +283,8 @@ impl Listing {
 
         let wants_events = |s: &&mut Stack| {
             s.has_failed()
-                && (plan.stacks != Depth::InScope || plan.scope.has_stack(&reader.region, &s.name))
+                && (plan.stacks != StackDepth::InScope
+                    || plan.scope.has_stack(&reader.region, &s.name))
         };
         let read_events = async |stack: &mut Stack| {
             stack.blockers = Some(reader.blockers(&stack.id).await.into())
@@ -304,8 +309,8 @@ impl Listing {
                 .collect()
         };
         let doomed = trees(&|stack| match &plan.stacks {
-            Depth::All => true,
-            Depth::Deleting(target) if [&stack.name, &stack.id].contains(&target) => true,
+            StackDepth::All => true,
+            StackDepth::Deleting(target) if [&stack.name, &stack.id].contains(&target) => true,
             _ => stack.is_deleting(),
         });
         let sharing = trees(&|stack| {

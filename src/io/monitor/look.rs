@@ -17,7 +17,7 @@ use crate::core::model::{Account, Call, ClusterId, Failure, RoleName, Scope};
 use crate::core::trigger::Work;
 use crate::core::{packed, rules};
 use crate::io::collect::organization::Choice;
-use crate::io::collect::{self, Plan, stacks::Depth};
+use crate::io::collect::{self, ReadRequest, stacks::StackDepth};
 
 impl Run<'_> {
     /// Gives the account as it was read, and when the reading began.
@@ -57,14 +57,14 @@ impl Run<'_> {
         mut scope: Scope,
         known: &[Known],
         memory: &Memory,
-    ) -> Result<Plan, Failure> {
+    ) -> Result<ReadRequest, Failure> {
         let reach = &self.settings.reach;
         let was_read = |region: &String| {
             known
                 .iter()
                 .any(|k| &k.region == region && (k.read_before || k.is_cluster()))
         };
-        let skippable = scope
+        let skippable_regions = scope
             .regions
             .keys()
             .filter(|region| reach.regions == Choice::All && !was_read(region))
@@ -112,9 +112,10 @@ impl Run<'_> {
                         .is_some_and(Call::is_replaced_by_bulk_listing)
             })
         };
-        Ok(Plan {
-            singly: failing().next().is_some(),
-            probe: scope.all_names && failing().any(|entry| entry.finding.region.is_none()),
+        Ok(ReadRequest {
+            read_by_name: failing().next().is_some(),
+            probe_one_role: scope.all_names
+                && failing().any(|entry| entry.finding.region.is_none()),
             more_profiles: memory
                 .lingering
                 .iter()
@@ -126,20 +127,20 @@ impl Run<'_> {
                 .filter_map(|instance| instance.profile.clone())
                 .collect(),
             scope,
-            skippable,
-            stacks: Depth::InScope,
+            skippable_regions,
+            stacks: StackDepth::InScope,
             exported_roles: memory.node_roles.clone(),
-            ..Plan::default()
+            ..ReadRequest::default()
         })
     }
 
-    async fn read(&self, work: &Work, plan: Plan) -> (Account, Timestamp) {
+    async fn read(&self, work: &Work, plan: ReadRequest) -> (Account, Timestamp) {
         let (iam, read_at) = work
             .iam
             .as_ref()
             .and_then(|(iam, read_at)| Some((packed::unpack(iam)?, *read_at)))
             .unzip();
-        let plan = Plan { iam, ..plan };
+        let plan = ReadRequest { iam, ..plan };
         let session = self.accounts.session(&work.account);
         let is_recent = work
             .cause

@@ -23,9 +23,9 @@ use crate::core::ledger::known::Known;
 use crate::core::ledger::{self, Policy};
 use crate::core::model::Failure;
 use crate::core::text::code;
-use crate::core::trigger::{BadPayload, Event, Payload, Request, Task, Work};
+use crate::core::trigger::{AuditRequest, BadPayload, Event, Payload, Task, Work};
 use crate::io::aws::Accounts;
-use crate::io::collect::Plan;
+use crate::io::collect::ReadRequest;
 use crate::io::collect::organization::{Choice, Reach};
 use crate::io::queue::Queue;
 use crate::io::table::Table;
@@ -179,7 +179,7 @@ impl Monitor {
         }
     }
 
-    async fn audit(&self, request: Request) -> Result<Report, Error> {
+    async fn audit(&self, request: AuditRequest) -> Result<Report, Error> {
         let (own, reach) = (&self.accounts.own, &self.settings.reach);
         if let Some(account) = request
             .account
@@ -204,7 +204,7 @@ impl Monitor {
         };
         let clusters = request.cluster.as_slice();
         let snapshot = reach
-            .snapshot(&self.accounts, clusters, &Plan::default())
+            .snapshot(&self.accounts, clusters, &ReadRequest::default())
             .await;
         snapshot
             .require_clusters(clusters)
@@ -299,8 +299,8 @@ impl Run<'_> {
                 Task::Work(work) => share(&mut works, vec![at], *work),
                 Task::Event(event) => {
                     let is_same = |other: &Event| {
-                        (&other.account, &other.region, &other.subject)
-                            == (&event.account, &event.region, &event.subject)
+                        (&other.account, &other.region, &other.target)
+                            == (&event.account, &event.region, &event.target)
                     };
                     match events.iter_mut().find(|(_, other)| is_same(other)) {
                         Some((served, other)) => {

@@ -10,7 +10,7 @@ use crate::core::ledger::{Look, Place, Store};
 use crate::core::model::{
     Failure, FailureKind, ResourceKind, Scope, cluster_api_twin, is_iam_name, stack_name,
 };
-use crate::core::trigger::{Event, IamChange, Subject, Work};
+use crate::core::trigger::{Event, IamChange, Target, Work};
 use crate::io::aws::Session;
 use crate::io::collect::organization::Choice;
 use crate::io::collect::{compute, iam, stacks};
@@ -29,7 +29,7 @@ impl Run<'_> {
     pub(super) async fn route(&self, event: Event) -> Result<Option<Work>, Error> {
         let (own, reach) = (&self.accounts.own, &self.settings.reach);
         let mut refusal = audit::Findings::default();
-        if let Subject::Refusal(request) = &event.subject {
+        if let Target::Refusal(request) = &event.target {
             let account = event.account.as_deref().unwrap_or_default();
             refusal =
                 audit::refused_role(account, request, &self.settings.config, Timestamp::now());
@@ -40,11 +40,11 @@ impl Run<'_> {
         let account = event.account.unwrap_or_else(|| own.account.clone());
         let region = event.region.as_deref().unwrap_or(own.region());
         let is_global = matches!(
-            event.subject,
-            Subject::Iam(IamChange {
+            event.target,
+            Target::Iam(IamChange {
                 by_stack: false,
                 ..
-            }) | Subject::Refusal(_)
+            }) | Target::Refusal(_)
         );
         if !is_global && !reach.regions.admits(region, own.region())
             || !self.in_time(self.is_configured(&account)).await??
@@ -70,11 +70,11 @@ impl Run<'_> {
             follow: true,
             ..Work::default()
         };
-        if !matches!(event.subject, Subject::Cluster(_) | Subject::Refusal(_)) {
+        if !matches!(event.target, Target::Cluster(_) | Target::Refusal(_)) {
             router.known = self.in_time(self.known(Some(&work.account))).await??;
         }
-        match event.subject {
-            Subject::Refusal(_) => {
+        match event.target {
+            Target::Refusal(_) => {
                 let (started, witness, seen) = (Timestamp::now(), &Decree::NONE, &refusal.active);
                 let look = Look {
                     started,
@@ -93,12 +93,12 @@ impl Run<'_> {
                 .await?;
                 return Ok(None);
             }
-            Subject::Cluster(name) => router.add_cluster(region, &name),
-            Subject::Iam(change) => {
+            Target::Cluster(name) => router.add_cluster(region, &name),
+            Target::Iam(change) => {
                 work.awaited_role = change.role.clone().filter(|_| change.created);
                 self.in_time(router.iam(&change)).await?;
             }
-            Subject::Group {
+            Target::Group {
                 name,
                 cluster,
                 resized_only,
@@ -106,7 +106,7 @@ impl Run<'_> {
                 self.in_time(router.group(&name, cluster, resized_only))
                     .await?
             }
-            Subject::Stack(stack) => self.in_time(router.stack(&stack)).await??,
+            Target::Stack(stack) => self.in_time(router.stack(&stack)).await??,
         }
         Ok((!router.scope.is_empty()).then_some(Work {
             scope: Some(router.scope),
