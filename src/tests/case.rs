@@ -38,7 +38,7 @@ pub struct Case {
     pub world: Value,
     /// The configuration, in TOML.
     #[serde(default)]
-    config: String,
+    pub config: String,
     /// For a what-if, the words after `eks-role-auditor what-if`.
     change: Option<Vec<String>>,
     /// The files that `change` names. Content that is not a string is written as JSON.

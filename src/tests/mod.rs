@@ -15,6 +15,7 @@ mod cases;
 mod catalogue;
 mod formats;
 mod manifests;
+mod resolutions;
 
 // What they are built from.
 mod case;

@@ -153,11 +153,38 @@ impl<'h> Hindsight<'h> {
         let lacks_identity = self.rests_on(Dependency::Identity) && self.identity_is_unknown();
         lacks_a_group
             || lacks_identity
+            || self.may_miss_source_under_former_role()
             || self
                 .coverage
                 .gaps()
                 .iter()
                 .any(|gap| self.is_hidden_by(gap))
+    }
+
+    /// A group whose launch template has changed is still a source under its former role, but only
+    /// its instances and that role's identity show so. If either is unknown, the source is missed.
+    fn may_miss_source_under_former_role(&self) -> bool {
+        let (Some(cluster), Some(role)) = (self.cluster, &self.earlier.role) else {
+            return false;
+        };
+        let sources_of_role = cluster.sources_using(role);
+        let lacks_instances = self
+            .coverage
+            .gaps()
+            .iter()
+            .any(|gap| gap.hides == Hides::Instances && self.is_spanned_by(gap));
+        cluster
+            .sources()
+            .iter()
+            .filter(|source| source.is_group() && self.earlier.affects(&source.affected()))
+            .filter(|group| {
+                !sources_of_role
+                    .iter()
+                    .any(|source| source.is_same_as(group))
+            })
+            .any(|group| {
+                lacks_instances || (group.has_instance_under(role) && self.identity_is_unknown())
+            })
     }
 
     fn rests_on(&self, dependency: Dependency) -> bool {

@@ -213,6 +213,12 @@ impl<'a> NodeSource<'a> {
             .any(|instance| instance.windows)
     }
 
+    pub fn has_instance_under(&self, role: &RoleName) -> bool {
+        self.instance_sets()
+            .iter()
+            .any(|set| !set.instances.is_empty() && set.binding.role().as_ref() == Some(role))
+    }
+
     pub(super) fn has_instance_in_group(&self, group: &str) -> bool {
         self.instances()
             .any(|instance| matches!(&instance.owner, Owner::Group(name) if name == group))

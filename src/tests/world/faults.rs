@@ -19,7 +19,7 @@ use super::shorthand::{Shorthand, section};
 use super::{found, unreadable};
 
 /// The calls that a case can deny.
-const CALLS: [&str; 21] = [
+pub const CALLS: [&str; 21] = [
     "autoscaling:DescribeAutoScalingGroups",
     "autoscaling:DescribeLaunchConfigurations",
     "cloudformation:DescribeStackEvents",

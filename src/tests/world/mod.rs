@@ -44,12 +44,15 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use clusters::Cluster;
+pub use faults::CALLS;
 use faults::Faults;
 use iam::{InstanceProfile, Role};
 use machines::{Group, Instance};
 use shorthand::section;
 use stacks::Stack;
 pub use time::NOW;
+
+use crate::core::model::Snapshot;
 
 const ACCOUNT: &str = "123456789012";
 const REGION: &str = "us-east-1";
@@ -109,6 +112,11 @@ pub fn snapshot(description: &Value) -> Result<Value, String> {
             }],
         }],
     }))
+}
+
+/// The same as the program's own type, for a world that is known to be valid.
+pub fn typed_snapshot(description: &Value) -> Snapshot {
+    serde_json::from_value(snapshot(description).unwrap()).unwrap()
 }
 
 impl World {

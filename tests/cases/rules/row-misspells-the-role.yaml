@@ -1,6 +1,7 @@
 about: The row names a role that is one letter off.
 world:
   roles: {prod-node: null}
+  deleted_roles: [prod-nodes]
   clusters:
     prod:
       auth_mode: CONFIG_MAP

@@ -1,0 +1,242 @@
+//! What the monitor concludes when a later audit no longer reports a finding.
+
+use serde_json::{Value, json};
+
+use super::case::{self, Case};
+use super::world;
+use crate::core::audit::{self, AccountAudit};
+use crate::core::config::Config;
+use crate::core::coverage::Memory;
+use crate::core::finding::{Finding, Resolution};
+use crate::core::rules;
+
+/// What became of a finding.
+#[derive(Debug, PartialEq)]
+enum Fate {
+    StillReported,
+    Resolved(Resolution),
+    /// It is not reported, and it stays open, because the audit cannot tell that it is over.
+    Unknown,
+}
+
+fn faults_in(world: &Value, config: &Config) -> Vec<Finding> {
+    let report = audit::snapshot(&world::typed_snapshot(world), config, world::NOW);
+    report.faults().cloned().collect()
+}
+
+fn fate_of(finding: &Finding, later_world: &Value, memory: &Memory, config: &Config) -> Fate {
+    let snapshot = world::typed_snapshot(later_world);
+    let audit = AccountAudit::new(&snapshot.accounts[0], memory, config, world::NOW);
+    if audit
+        .findings
+        .active
+        .iter()
+        .any(|present| present.id == finding.id)
+    {
+        return Fate::StillReported;
+    }
+    match audit.hindsight(finding).resolution() {
+        Some(resolution) => Fate::Resolved(resolution),
+        None => Fate::Unknown,
+    }
+}
+
+/// What becomes of the earlier world's one finding of the rule, in the later world.
+fn fate(rule: &str, earlier_world: &Value, later_world: &Value) -> Fate {
+    let config = Config::default();
+    let findings = faults_in(earlier_world, &config);
+    let finding = findings
+        .iter()
+        .find(|finding| finding.rule.as_str() == rule)
+        .unwrap();
+    fate_of(finding, later_world, Memory::NONE, &config)
+}
+
+fn denying(world: &Value, call: &str) -> Value {
+    let mut world = world.clone();
+    world["faults"][call] = json!("AccessDenied");
+    world
+}
+
+/// The world, with one more read failing in each.
+fn with_each_failure(world: &Value) -> Vec<(&'static str, Value)> {
+    let mut worlds: Vec<_> = world::CALLS
+        .iter()
+        .map(|&call| (call, denying(world, call)))
+        .collect();
+    if let Some(clusters) = world["clusters"].as_object() {
+        let mut locked_out = world.clone();
+        for (name, cluster) in clusters {
+            if let Some(mode) = cluster.as_str() {
+                locked_out["clusters"][name] = json!({"auth_mode": mode});
+            }
+            locked_out["clusters"][name]["kube"] = json!("forbidden");
+        }
+        worlds.push(("reading aws-auth", locked_out));
+    }
+    worlds
+}
+
+/// A cluster with one node group, and these settings besides.
+fn cluster_with(mut settings: Value) -> Value {
+    settings["nodegroups"] = json!({"general": "node"});
+    json!({"roles": {"node": null}, "clusters": {"prod": settings}})
+}
+
+fn healthy() -> Value {
+    cluster_with(json!({}))
+}
+
+fn unmapped() -> Value {
+    cluster_with(json!({"unmapped": ["node"]}))
+}
+
+/// This covers a new rule too, through its cases.
+#[test]
+fn no_failed_read_resolves_a_fault_that_is_still_there() {
+    let mut wrongly_resolved = Vec::new();
+    for path in case::paths("rules") {
+        let case = Case::read(&path).unwrap();
+        let config: Config = toml::from_str(&case.config).unwrap();
+        for finding in faults_in(&case.world, &config) {
+            // The monitor remembers which roles ran nodes.
+            let mut memory = Memory::default();
+            if !finding.affected.is_empty() {
+                memory.node_roles.extend(finding.role.clone());
+            }
+            for (failure, world) in with_each_failure(&case.world) {
+                if let Fate::Resolved(resolution) = fate_of(&finding, &world, &memory, &config) {
+                    let name = path.display();
+                    wrongly_resolved.push(format!(
+                        "{name}: {} is {resolution:?} when {failure} fails",
+                        finding.rule
+                    ));
+                }
+            }
+        }
+    }
+    assert!(wrongly_resolved.is_empty(), "{wrongly_resolved:#?}");
+}
+
+/// Each healthy case is its own look-alike after the repair.
+#[test]
+fn every_fault_resolves_once_it_is_mended() {
+    for path in case::paths("rules") {
+        let case = Case::read(&path).unwrap();
+        let config: Config = toml::from_str(&case.config).unwrap();
+        for look_alike in &case.looks_like {
+            let mut findings = faults_in(&look_alike.edit(&case.world).unwrap(), &config);
+            findings.retain(|finding| finding.rule.as_str() == look_alike.rule);
+            for finding in findings {
+                let fate = fate_of(&finding, &case.world, Memory::NONE, &config);
+                assert!(
+                    matches!(fate, Fate::Resolved(_)),
+                    "{}: {} is {fate:?}",
+                    path.display(),
+                    finding.rule
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn a_failed_read_that_the_rule_does_not_rest_on_holds_nothing_up() {
+    for call in [
+        "ec2:DescribeInstances",
+        "cloudformation:DescribeStacks",
+        "eks:ListFargateProfiles",
+    ] {
+        let fate = fate(
+            "unmapped-node-role",
+            &unmapped(),
+            &denying(&healthy(), call),
+        );
+        assert_eq!(fate, Fate::Resolved(Resolution::Fixed), "{call}");
+    }
+}
+
+#[test]
+fn a_failed_read_that_the_rule_rests_on_keeps_a_mended_finding_open() {
+    for call in [
+        "eks:ListAccessEntries",
+        "eks:DescribeNodegroup",
+        "eks:ListClusters",
+    ] {
+        let fate = fate(
+            "unmapped-node-role",
+            &unmapped(),
+            &denying(&healthy(), call),
+        );
+        assert_eq!(fate, Fate::Unknown, "{call}");
+    }
+}
+
+/// Its fix looks at instances and its evidence at IAM, and neither decides whether it is there.
+#[test]
+fn what_only_words_a_finding_does_not_make_the_audit_unsure_of_it() {
+    let world = denying(&denying(&unmapped(), "ec2:DescribeInstances"), "iam:Get*");
+    let snapshot = world::typed_snapshot(&world);
+    let audit = AccountAudit::new(
+        &snapshot.accounts[0],
+        Memory::NONE,
+        &Config::default(),
+        world::NOW,
+    );
+    let finding = audit
+        .findings
+        .active
+        .iter()
+        .find(|finding| !rules::is_failed_read(finding))
+        .unwrap();
+    assert!(audit.hindsight(finding).is_sure());
+}
+
+#[test]
+fn a_finding_that_gives_way_to_another_is_not_fixed() {
+    let superseded = Fate::Resolved(Resolution::Superseded);
+    let wrong_entry = cluster_with(json!({"access_entries": {"node": "STANDARD"}}));
+    let mut role_deleted = unmapped();
+    role_deleted["roles"] = json!({});
+    role_deleted["deleted_roles"] = json!(["node"]);
+
+    assert_eq!(
+        fate("unmapped-node-role", &unmapped(), &wrong_entry),
+        superseded
+    );
+    assert_eq!(
+        fate("wrong-node-identity", &wrong_entry, &unmapped()),
+        superseded
+    );
+    assert_eq!(
+        fate("unmapped-node-role", &unmapped(), &role_deleted),
+        superseded
+    );
+}
+
+#[test]
+fn a_finding_whose_nodes_or_cluster_went_is_gone() {
+    let without_nodes = json!({"roles": {"node": null}, "clusters": {"prod": null}});
+    for later in [without_nodes, json!({})] {
+        assert_eq!(
+            fate("unmapped-node-role", &unmapped(), &later),
+            Fate::Resolved(Resolution::Gone)
+        );
+    }
+}
+
+#[test]
+fn a_finding_on_aws_auth_is_lost_with_its_key_and_ends_with_the_mode() {
+    let blank = cluster_with(json!({"aws_auth": {"mapRoles": "- rolearn:\n"}}));
+    let broken = cluster_with(json!({"aws_auth": {"mapRoles": "- rolearn:\n- ["}}));
+    let api_mode = cluster_with(json!({"auth_mode": "API"}));
+
+    assert_eq!(
+        fate("blank-role-arn", &blank, &broken),
+        Fate::Resolved(Resolution::Superseded)
+    );
+    assert_eq!(
+        fate("blank-role-arn", &blank, &api_mode),
+        Fate::Resolved(Resolution::OutOfScope)
+    );
+}
