@@ -14,7 +14,9 @@ mod alerts;
 mod cases;
 mod catalogue;
 mod formats;
+mod grants;
 mod manifests;
+mod memory;
 mod resolutions;
 
 // What they are built from.

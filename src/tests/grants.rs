@@ -1,0 +1,72 @@
+//! How `grant` puts a role in the readers' group, by the identity that the role has.
+//!
+//! `tests/cluster/` runs these commands against a real API server.
+
+use serde_json::{Value, json};
+
+use super::world;
+use crate::core::coverage::{Coverage, Memory};
+use crate::core::fix::grant::grant;
+
+const AUDITOR: &str = "arn:aws:iam::123456789012:role/auditor";
+
+/// The last command of the grant, in a cluster with these settings.
+fn joining_command(cluster: &Value) -> String {
+    let snapshot = world::typed_snapshot(
+        &json!({"roles": {"auditor": "lambda"}, "clusters": {"prod": cluster}}),
+    );
+    let coverage = Coverage::new(&snapshot.accounts[0], Memory::NONE);
+    let commands = grant(&coverage.clusters()[0], AUDITOR).commands;
+
+    // The three before it connect to the cluster, and make the role and its binding.
+    assert_eq!(commands.len(), 4, "{commands:#?}");
+    commands[3].to_string()
+}
+
+#[test]
+fn a_role_without_an_identity_gets_an_entry_if_the_mode_reads_them() {
+    let command = joining_command(&json!({}));
+    assert!(
+        command.starts_with("aws eks create-access-entry"),
+        "{command}"
+    );
+    assert!(
+        command.ends_with(r#"--kubernetes-groups '["eks-role-auditor"]'"#),
+        "{command}"
+    );
+}
+
+#[test]
+fn a_role_without_an_identity_gets_a_row_in_config_map_mode() {
+    let command = joining_command(&json!({"auth_mode": "CONFIG_MAP"}));
+    assert!(
+        command.contains(&format!("- rolearn: {AUDITOR}")),
+        "{command}"
+    );
+}
+
+#[test]
+fn an_entry_keeps_its_other_groups() {
+    let entry = json!({"type": "STANDARD", "groups": ["viewers"]});
+    let command = joining_command(&json!({"access_entries": {"auditor": entry}}));
+    assert!(
+        command.starts_with("aws eks update-access-entry"),
+        "{command}"
+    );
+    assert!(
+        command.ends_with(r#"'["viewers","eks-role-auditor"]'"#),
+        "{command}"
+    );
+}
+
+/// An entry would win over the row, and take its groups away.
+#[test]
+fn a_row_is_extended_even_if_the_mode_reads_entries() {
+    let rows = format!("- rolearn: {AUDITOR}\n  groups: [viewers]\n");
+    let command = joining_command(&json!({"aws_auth": {"mapRoles": rows}}));
+    assert!(command.starts_with("kubectl "), "{command}");
+    assert!(
+        command.contains(r#"- \"viewers\"\n  - \"eks-role-auditor\""#),
+        "{command}"
+    );
+}
