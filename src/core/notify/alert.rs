@@ -7,7 +7,7 @@ use crate::core::commands::{Command, Commands};
 use crate::core::finding::{Cause, Finding, Resolution, Severity};
 use crate::core::ledger::{Notice, Place, Status};
 use crate::core::model::{AccountId, Arn, console_host};
-use crate::core::report::reach;
+use crate::core::report::nodes_in_words;
 use crate::core::rules;
 use crate::core::text::{code, count, digest, shorten};
 
@@ -52,7 +52,7 @@ impl Alert {
             .collect();
         let (icon, news) = match open.iter().map(|finding| finding.severity).max() {
             Some(worst) => {
-                let at_risk = reach(
+                let at_risk = nodes_in_words(
                     open.iter()
                         .copied()
                         .filter(|finding| finding.severity >= Severity::High),
@@ -339,7 +339,7 @@ fn block(medium: Medium, notice: &Notice, is_consequence: bool, with_commands: b
         return format!("{head}\nWas: {}", medium.escape(&finding.summary));
     }
     let mut lines = vec![
-        head + &reach([finding])
+        head + &nodes_in_words([finding])
             .map(|nodes| format!(" ({nodes})"))
             .unwrap_or_default(),
         finding.summary.clone(),

@@ -1,120 +1,136 @@
 //! The report for a ticket or a pull request comment.
 
-use super::{Report, place, reach};
+use super::safe_order;
+use super::table::{self, COLUMNS, HEADINGS, TableRow};
+use super::wording::{nodes_in_words, place_in_words, skipped_regions, verdict};
+use crate::core::audit::Report;
 use crate::core::finding::{Finding, Fix};
 use crate::core::text::{code, visible};
 
 /// GitHub refuses a comment of more than 65,536 characters.
 const MOST_BYTES: usize = 60_000;
+const BETWEEN_SECTIONS: &str = "\n\n";
 
 pub(super) fn render(report: &Report) -> String {
-    let mut blocks = vec![format!("**eks-role-auditor:** {}", super::verdict(report))];
-    blocks.extend(super::skipped_note(report));
-    let steps = report
-        .change
-        .as_ref()
-        .map_or(&[][..], |change| &change.steps);
-    blocks.extend(
-        report
-            .findings
-            .active
-            .iter()
-            .map(|finding| section(finding, steps.is_empty())),
-    );
-    blocks.extend((!steps.is_empty()).then(|| "### A safe order".to_owned()));
-    blocks.extend(
-        steps
-            .iter()
-            .zip(1..)
-            .map(|(step, number)| format!("**{number}.** {}", fix(step))),
-    );
+    let mut sections = sections(report);
+    cut_to_fit(&mut sections);
+    sections.join(BETWEEN_SECTIONS) + "\n"
+}
+
+fn sections(report: &Report) -> Vec<String> {
+    let mut sections = vec![format!("**eks-role-auditor:** {}", verdict(report))];
+    if let Some(skipped) = skipped_regions(report) {
+        sections.push(skipped);
+    }
+    let steps = safe_order(report);
+    for finding in &report.findings.active {
+        let mut section = finding_section(finding);
+        if steps.is_empty() {
+            section += &format!("\n\n**Fix:** {}", advice(&finding.fix));
+        }
+        sections.push(section);
+    }
+    if !steps.is_empty() {
+        sections.push("### A safe order".to_owned());
+        for (number, step) in (1..).zip(steps) {
+            sections.push(format!("**{number}.** {}", advice(step)));
+        }
+    }
     if !report.findings.suppressed.is_empty() {
-        let lines = report.findings.suppressed.iter().map(|s| {
-            format!(
-                "- `{}`: {} Reason: {}\n",
-                s.finding.rule,
-                s.finding.summary,
-                code(&s.reason)
-            )
-        });
-        blocks.push(format!(
-            "### Suppressed\n\n{}",
-            lines.collect::<String>().trim_end()
-        ));
+        sections.push(suppressed_section(report));
     }
-    if report.change.is_none() && !report.coverage.is_empty() {
-        let row = |cells: &[String; 6]| {
-            format!(
-                "| {} |\n",
-                cells
-                    .each_ref()
-                    .map(|cell| code(cell).replace('|', "\\|"))
-                    .join(" | ")
-            )
-        };
-        let rows: String = super::rows(&report.coverage).iter().map(row).collect();
-        let head = format!(
-            "| {} |\n{}|\n",
-            super::HEADINGS.join(" | "),
-            "| --- ".repeat(6)
-        );
-        blocks.push(format!(
-            "<details><summary>Node sources</summary>\n\n{head}{rows}\n</details>"
-        ));
+    let rows = table::rows(report);
+    if !rows.is_empty() {
+        sections.push(source_table(&rows));
     }
-    let mut size = 0;
-    let fitting = blocks.iter().take_while(|block| {
-        size += block.len() + 2;
-        size <= MOST_BYTES
-    });
-    let fitting = fitting.count();
-    if fitting < blocks.len() {
-        let left_out = blocks.split_off(fitting).len();
-        blocks.push(format!(
+    sections
+}
+
+/// Drops whole sections from the end until the rest fit a comment, and says how many.
+fn cut_to_fit(sections: &mut Vec<String>) {
+    let fitting = count_fitting(sections);
+    let left_out = sections.len() - fitting;
+    if left_out > 0 {
+        sections.truncate(fitting);
+        sections.push(format!(
             "{left_out} more sections did not fit a comment. `--format json` has everything."
         ));
     }
-    blocks.join("\n\n") + "\n"
 }
 
-fn section(finding: &Finding, with_fix: bool) -> String {
+fn count_fitting(sections: &[String]) -> usize {
+    let mut bytes = 0;
+    for (index, section) in sections.iter().enumerate() {
+        bytes += section.len() + BETWEEN_SECTIONS.len();
+        if bytes > MOST_BYTES {
+            return index;
+        }
+    }
+    sections.len()
+}
+
+/// All of a finding but its fix.
+fn finding_section(finding: &Finding) -> String {
     let mut text = format!(
         "### {}: `{}`\n\n{}\n",
         finding.severity, finding.rule, finding.summary
     );
-    let location = finding.location.iter().map(|at| {
-        format!(
-            "{} line {}: {}",
-            code(at.file.as_ref().unwrap_or(&at.key)),
-            at.line,
-            code(at.text.trim())
-        )
-    });
-    let facts = place(finding)
-        .into_iter()
-        .chain(reach([finding]).map(|nodes| format!("affects {nodes}")))
-        .chain(location);
-    text.extend(
-        facts
-            .chain(finding.evidence.iter().cloned())
-            .map(|line| format!("\n- {line}")),
-    );
-    if with_fix {
-        format!("{text}\n\n**Fix:** {}", fix(&finding.fix))
-    } else {
-        text
+    if let Some(place) = place_in_words(finding) {
+        text += &format!("\n- {place}");
     }
+    if let Some(nodes) = nodes_in_words([finding]) {
+        text += &format!("\n- affects {nodes}");
+    }
+    if let Some(location) = &finding.location {
+        let file_or_key = code(location.file.as_ref().unwrap_or(&location.key));
+        let excerpt = code(location.text.trim());
+        text += &format!("\n- {file_or_key} line {}: {excerpt}", location.line);
+    }
+    for evidence in &finding.evidence {
+        text += &format!("\n- {evidence}");
+    }
+    text
 }
 
-fn fix(fix: &Fix) -> String {
-    let commands: String = fix
-        .commands
-        .iter()
-        .map(|command| visible(command.as_str()) + "\n")
-        .collect();
-    if commands.is_empty() {
-        fix.summary.clone()
-    } else {
-        format!("{}\n\n```sh\n{commands}```", fix.summary)
+/// A fix's summary, and its commands in a code block.
+fn advice(fix: &Fix) -> String {
+    if fix.commands.is_empty() {
+        return fix.summary.clone();
     }
+    let mut text = format!("{}\n\n```sh\n", fix.summary);
+    for command in &fix.commands {
+        text += &format!("{}\n", visible(command.as_str()));
+    }
+    text + "```"
+}
+
+fn suppressed_section(report: &Report) -> String {
+    let mut text = "### Suppressed\n".to_owned();
+    for suppressed in &report.findings.suppressed {
+        let finding = &suppressed.finding;
+        let reason = code(&suppressed.reason);
+        text += &format!(
+            "\n- `{}`: {} Reason: {reason}",
+            finding.rule, finding.summary
+        );
+    }
+    text
+}
+
+fn source_table(rows: &[TableRow]) -> String {
+    let mut table = table_line(&HEADINGS.map(str::to_owned));
+    table += &table_line(&["---"; COLUMNS].map(str::to_owned));
+    for row in rows {
+        table += &table_line(&row.cells.each_ref().map(|text| table_cell(text)));
+    }
+    format!("<details><summary>Node sources</summary>\n\n{table}\n</details>")
+}
+
+fn table_line(cells: &[String; COLUMNS]) -> String {
+    format!("| {} |\n", cells.join(" | "))
+}
+
+/// A bar ends a cell even inside a code span.
+fn table_cell(text: &str) -> String {
+    code(text).replace('|', "\\|")
 }

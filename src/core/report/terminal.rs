@@ -1,154 +1,231 @@
-//! Findings as a compiler shows errors, then the table of node sources.
+//! The report for a terminal: findings as a compiler shows errors, then the table of node sources.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use std::ops::Range;
+
+use annotate_snippets::{
+    Annotation, AnnotationKind, Group, Level, Message, Origin, Renderer, Snippet,
+};
 use anstyle::{AnsiColor, Style};
 
-use super::{Covered, Report, place, reach};
+use super::safe_order;
+use super::table::{self, COLUMNS, HEADINGS, TableRow};
+use super::wording::{nodes_in_words, place_in_words, skipped_regions, verdict};
+use crate::core::audit::{MappedBy, Report};
 use crate::core::finding::{Finding, Fix, Severity};
+use crate::core::model::Location;
+use crate::core::rules;
 use crate::core::text::{visible, wrap};
 
 const BOLD: Style = Style::new().bold();
+const COMMAND: Style = AnsiColor::Green.on_default();
+
 const WIDTH: usize = 100;
+/// Leaves room for the severity and the rule that stand before a summary.
+const TITLE_WIDTH: usize = WIDTH - 25;
+/// Leaves room for the margin and the label that stand before a note.
+const NOTE_WIDTH: usize = WIDTH - 12;
 
 pub(super) fn render(report: &Report) -> String {
-    let has_steps = report
-        .change
-        .as_ref()
-        .is_some_and(|change| !change.steps.is_empty());
-    let mut blocks: Vec<String> = report
-        .findings
-        .active
-        .iter()
-        .map(|finding| diagnostic(finding, report.change.is_none() || !has_steps))
-        .collect();
-    if let Some(change) = report.change.as_ref().filter(|_| has_steps) {
-        let steps = change.steps.iter().zip(1..).map(|(step, number)| {
-            format!(
-                "{number}. {}{}",
-                wrap(&step.summary, WIDTH, "   "),
-                commands(step)
-            )
-        });
-        blocks.push(format!(
-            "{BOLD}A safe order:{BOLD:#}\n{}",
-            steps.collect::<Vec<_>>().join("\n")
-        ));
+    let steps = safe_order(report);
+    let mut blocks = Vec::new();
+    for finding in &report.findings.active {
+        if steps.is_empty() {
+            blocks.push(with_fix(diagnostic(finding), &finding.fix));
+        } else {
+            blocks.push(draw(diagnostic(finding)));
+        }
     }
-    if report.change.is_none() && !report.coverage.is_empty() {
-        blocks.push(table(&report.coverage));
+    if !steps.is_empty() {
+        blocks.push(numbered_steps(steps));
     }
-    let suppressed = report.findings.suppressed.iter().map(|s| {
-        format!(
-            "suppressed[{}]: {} ({})",
-            s.finding.rule, s.finding.summary, s.reason
-        )
-    });
-    let notes: Vec<String> = suppressed
-        .chain(super::skipped_note(report))
-        .map(|line| visible(&line))
-        .collect();
-    blocks.extend((!notes.is_empty()).then(|| notes.join("\n")));
-    blocks.push(format!(
-        "{BOLD}{}{BOLD:#}\n",
-        wrap(&super::verdict(report), WIDTH, "")
-    ));
+    let rows = table::rows(report);
+    if !rows.is_empty() {
+        blocks.push(source_table(&rows));
+    }
+    let footnotes = footnotes(report);
+    if !footnotes.is_empty() {
+        blocks.push(footnotes.join("\n"));
+    }
+    let verdict = wrap(&verdict(report), WIDTH, "");
+    blocks.push(format!("{BOLD}{verdict}{BOLD:#}\n"));
     blocks.join("\n\n")
 }
 
-fn diagnostic(finding: &Finding, with_fix: bool) -> String {
-    let level = if finding.severity >= Severity::High {
-        Level::ERROR
-    } else {
-        Level::WARNING
+/// All of a finding but its fix.
+fn diagnostic(finding: &Finding) -> Group<'_> {
+    let level = match finding.severity {
+        Severity::Critical | Severity::High => Level::ERROR,
+        Severity::Medium | Severity::Low => Level::WARNING,
     };
     let title = level
         .with_name(finding.severity.to_string())
-        .primary_title(wrap(&finding.summary, WIDTH - 25, ""))
+        .primary_title(wrap(&finding.summary, TITLE_WIDTH, ""))
         .id(finding.rule.as_str());
     let mut group = Group::with_title(title);
-    let place = place(finding).map(|place| place.replace('`', ""));
+
+    let place = place_in_words(finding).map(|place| place.replace('`', ""));
     if let Some(location) = &finding.location {
-        let text = visible(&location.text);
-        let span = text.len() - text.trim_start().len()
-            ..text
-                .trim_end()
-                .len()
-                .max(text.len() - text.trim_start().len());
-        let path = location
-            .file
-            .clone()
-            .unwrap_or_else(|| format!("{}, aws-auth {}", place.unwrap_or_default(), location.key));
-        let mark = AnnotationKind::Primary
-            .span(span)
-            .label(visible(&location.label));
-        group = group.element(
-            Snippet::source(text)
-                .path(visible(&path))
-                .line_start(location.line)
-                .annotation(mark),
-        );
+        group = group.element(excerpt(location, &place.unwrap_or_default()));
     } else if let Some(place) = place {
         group = group.element(Origin::path(place));
     }
-    let note = |name: &'static str, text: &str| {
-        Level::NOTE
-            .with_name(name)
-            .message(wrap(text, WIDTH - 12, ""))
-    };
-    group = group.elements(finding.evidence.iter().map(|line| note("note", line)));
-    group = group.elements(reach([finding]).map(|nodes| note("affects", &nodes)));
-    group = group
-        .elements(crate::core::rules::of(finding).map(|rule| note("why", rule.explanation.breaks)));
-    if !with_fix {
-        return Renderer::styled().render(&[group]);
+
+    for evidence in &finding.evidence {
+        group = group.element(note(Level::NOTE, "note", evidence));
     }
-    group = group.element(Level::HELP.with_name("fix").message(wrap(
-        &finding.fix.summary,
-        WIDTH - 12,
-        "",
-    )));
-    Renderer::styled().render(&[group]) + &commands(&finding.fix)
+    if let Some(nodes) = nodes_in_words([finding]) {
+        group = group.element(note(Level::NOTE, "affects", &nodes));
+    }
+    if let Some(rule) = rules::of(finding) {
+        group = group.element(note(Level::NOTE, "why", rule.explanation.breaks));
+    }
+    group
+}
+
+/// The faulty line of aws-auth, underlined.
+fn excerpt(location: &Location, place: &str) -> Snippet<'static, Annotation<'static>> {
+    let path = match &location.file {
+        Some(file) => file.clone(),
+        None => format!("{place}, aws-auth {}", location.key),
+    };
+    let line = visible(&location.text);
+    let underline = AnnotationKind::Primary
+        .span(trimmed_span(&line))
+        .label(visible(&location.label));
+    Snippet::source(line)
+        .path(visible(&path))
+        .line_start(location.line)
+        .annotation(underline)
+}
+
+/// The part of a line that lies between the spaces at its two ends.
+fn trimmed_span(line: &str) -> Range<usize> {
+    let start = line.len() - line.trim_start().len();
+    start..start + line.trim().len()
+}
+
+fn note(level: Level<'static>, label: &'static str, text: &str) -> Message<'static> {
+    level.with_name(label).message(wrap(text, NOTE_WIDTH, ""))
+}
+
+fn draw(diagnostic: Group) -> String {
+    Renderer::styled().render(&[diagnostic])
+}
+
+fn with_fix(diagnostic: Group, fix: &Fix) -> String {
+    let advice = note(Level::HELP, "fix", &fix.summary);
+    draw(diagnostic.element(advice)) + &commands(fix)
 }
 
 /// Commands stand on lines of their own, unwrapped, so that they can be copied.
 fn commands(fix: &Fix) -> String {
-    let style = AnsiColor::Green.on_default();
-    fix.commands
-        .iter()
-        .map(|command| format!("\n      {style}{}{style:#}", visible(command.as_str())))
-        .collect()
+    let mut lines = String::new();
+    for command in &fix.commands {
+        lines += &format!("\n      {COMMAND}{}{COMMAND:#}", visible(command.as_str()));
+    }
+    lines
 }
 
-fn table(coverage: &[Covered]) -> String {
-    let mut rows = vec![super::HEADINGS.map(str::to_uppercase)];
-    rows.extend(
-        super::rows(coverage)
-            .iter()
-            .map(|row| row.each_ref().map(|cell| visible(cell))),
-    );
-    let widths: [usize; 6] = std::array::from_fn(|column| {
-        rows.iter()
-            .map(|row| row[column].chars().count())
-            .max()
-            .unwrap_or(0)
-    });
-    let line = |(index, row): (usize, &[String; 6])| {
-        let style = match row[5].as_str() {
-            _ if index == 0 => BOLD,
-            "none" => AnsiColor::Red.on_default(),
-            "unknown" => AnsiColor::Yellow.on_default(),
-            _ => Style::new(),
+fn numbered_steps(steps: &[Fix]) -> String {
+    let mut text = format!("{BOLD}A safe order:{BOLD:#}");
+    for (number, step) in (1..).zip(steps) {
+        let summary = wrap(&step.summary, WIDTH, "   ");
+        text += &format!("\n{number}. {summary}{}", commands(step));
+    }
+    text
+}
+
+/// One line for each suppressed finding, and one for the skipped regions.
+fn footnotes(report: &Report) -> Vec<String> {
+    let mut lines = Vec::new();
+    for suppressed in &report.findings.suppressed {
+        let finding = &suppressed.finding;
+        let line = format!(
+            "suppressed[{}]: {} ({})",
+            finding.rule, finding.summary, suppressed.reason
+        );
+        lines.push(visible(&line));
+    }
+    if let Some(line) = skipped_regions(report) {
+        lines.push(visible(&line));
+    }
+    lines
+}
+
+/// The headings or a row of the table, ready to be padded.
+struct TableLine {
+    cells: [String; COLUMNS],
+    style: Style,
+}
+
+impl TableLine {
+    fn headings() -> Self {
+        Self {
+            cells: HEADINGS.map(str::to_uppercase),
+            style: BOLD,
+        }
+    }
+
+    fn of(row: &TableRow) -> Self {
+        let style = match row.mapped_by {
+            Some(MappedBy::None) => AnsiColor::Red.on_default(),
+            Some(MappedBy::Unknown) => AnsiColor::Yellow.on_default(),
+            Some(MappedBy::AccessEntry | MappedBy::AwsAuth) | None => Style::new(),
         };
-        let cells: Vec<String> = row
-            .iter()
-            .zip(widths)
-            .map(|(cell, width)| format!("{cell:width$}"))
-            .collect();
-        format!("{style}{}{style:#}", cells.join("  ").trim_end())
-    };
-    rows.iter()
-        .enumerate()
-        .map(line)
-        .collect::<Vec<_>>()
-        .join("\n")
+        Self {
+            cells: row.cells.each_ref().map(|cell| visible(cell)),
+            style,
+        }
+    }
+
+    fn padded_to(&self, widths: [usize; COLUMNS]) -> String {
+        let mut text = String::new();
+        for (cell, width) in self.cells.iter().zip(widths) {
+            text += &format!("{cell:width$}  ");
+        }
+        let style = self.style;
+        format!("{style}{}{style:#}", text.trim_end())
+    }
+}
+
+fn source_table(rows: &[TableRow]) -> String {
+    let mut lines = vec![TableLine::headings()];
+    lines.extend(rows.iter().map(TableLine::of));
+
+    let mut widths = [0; COLUMNS];
+    for line in &lines {
+        for (width, cell) in widths.iter_mut().zip(&line.cells) {
+            *width = cell.chars().count().max(*width);
+        }
+    }
+    let padded: Vec<String> = lines.iter().map(|line| line.padded_to(widths)).collect();
+    padded.join("\n")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_underline_leaves_out_the_spaces_around_a_line() {
+        assert_eq!(trimmed_span("  - rolearn: "), 2..12);
+        assert_eq!(trimmed_span("   "), 3..3);
+        assert_eq!(trimmed_span(""), 0..0);
+    }
+
+    fn style_of(mapped_by: Option<MappedBy>) -> Style {
+        let cells = ["none"; COLUMNS].map(str::to_owned);
+        TableLine::of(&TableRow { cells, mapped_by }).style
+    }
+
+    #[test]
+    fn a_row_takes_its_colour_from_its_mapping_and_not_from_its_text() {
+        assert_eq!(style_of(Some(MappedBy::None)), AnsiColor::Red.on_default());
+        assert_eq!(
+            style_of(Some(MappedBy::Unknown)),
+            AnsiColor::Yellow.on_default()
+        );
+        assert_eq!(style_of(Some(MappedBy::AwsAuth)), Style::new());
+        assert_eq!(style_of(None), Style::new());
+    }
 }

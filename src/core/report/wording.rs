@@ -1,0 +1,109 @@
+//! The phrases that the terminal, Markdown and the alerts share.
+
+use std::collections::BTreeSet;
+
+use crate::core::audit::{Findings, Report};
+use crate::core::finding::{Finding, Severity, nodes_reached};
+use crate::core::text::{code, count, list};
+
+const WORST_FIRST: [Severity; 4] = [
+    Severity::Critical,
+    Severity::High,
+    Severity::Medium,
+    Severity::Low,
+];
+
+/// The sentences that sum a report up.
+pub(super) fn verdict(report: &Report) -> String {
+    let totals = totals(&report.findings);
+    let extent = &report.extent;
+    let mut verdict = match &report.change {
+        Some(change) => {
+            let mut effect = format!("{} would add or worsen {totals}", change.description);
+            if let Some(nodes) = nodes_in_words(report.faults()) {
+                effect += &format!(", reaching {nodes}");
+            }
+            format!("{effect}. Checked {extent}.")
+        }
+        None => format!("Checked {extent}: {totals}."),
+    };
+    if report.is_incomplete() {
+        verdict += " Not everything could be checked, so this is no all-clear.";
+    }
+    verdict
+}
+
+/// Such as "3 findings (1 critical, 2 low), 1 suppressed".
+fn totals(findings: &Findings) -> String {
+    let mut totals = if findings.active.is_empty() {
+        "no findings".to_owned()
+    } else {
+        let all = count(findings.active.len(), "finding");
+        format!("{all} ({})", totals_by_severity(&findings.active))
+    };
+    if !findings.suppressed.is_empty() {
+        totals += &format!(", {} suppressed", findings.suppressed.len());
+    }
+    totals
+}
+
+fn totals_by_severity(findings: &[Finding]) -> String {
+    let mut totals = Vec::new();
+    for severity in WORST_FIRST {
+        let total = findings
+            .iter()
+            .filter(|finding| finding.severity == severity)
+            .count();
+        if total > 0 {
+            totals.push(format!("{total} {severity}"));
+        }
+    }
+    totals.join(", ")
+}
+
+/// The sentence that names the skipped regions, if there are any.
+pub(super) fn skipped_regions(report: &Report) -> Option<String> {
+    if report.skipped.is_empty() {
+        return None;
+    }
+    let regions: BTreeSet<String> = report
+        .skipped
+        .iter()
+        .map(|skipped| code(&skipped.region))
+        .collect();
+    Some(format!(
+        "Skipped, because a service control policy denies them: {}.",
+        list(regions)
+    ))
+}
+
+/// How many nodes the findings reach, such as "at least 3 nodes". `None` if they reach none.
+pub fn nodes_in_words<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> Option<String> {
+    let nodes = nodes_reached(findings);
+    let counted = count(nodes.counted, "node");
+    match nodes.counted {
+        0 if nodes.has_uncounted => Some("nodes that cannot be counted".to_owned()),
+        0 => None,
+        _ if nodes.has_uncounted => Some(format!("at least {counted}")),
+        _ => Some(counted),
+    }
+}
+
+/// Where a finding is, with the names in code spans. `None` for a finding in a manifest alone.
+pub(super) fn place_in_words(finding: &Finding) -> Option<String> {
+    let mut parts = Vec::new();
+    if let Some(cluster) = &finding.cluster {
+        parts.push(format!("cluster {}", code(cluster)));
+    }
+    if let Some(region) = &finding.region {
+        parts.push(code(region));
+    }
+    if let Some(account) = &finding.account {
+        parts.push(format!("account {}", code(account)));
+    }
+    if parts.is_empty() {
+        None
+    } else {
+        Some(parts.join(", "))
+    }
+}
