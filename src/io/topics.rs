@@ -1,110 +1,87 @@
-//! Publishes notices to the two SNS topics.
+//! Publishes to the two SNS topics what `core::notify` has worded.
+
+use std::collections::HashMap;
 
 use aws_sdk_sns::Client;
+use aws_sdk_sns::operation::publish::builders::PublishFluentBuilder;
 use aws_sdk_sns::types::MessageAttributeValue;
-use serde_json::json;
 
-use crate::core::ledger::{Audience, Notice, Outlet, Place, Status};
+use crate::core::ledger::{Audience, Notice, Outlet, Place};
 use crate::core::model::{Call, Failure};
-use crate::core::notify::Alert;
+use crate::core::notify::{Alert, FindingMessage};
 use crate::io::aws::{Gate, Session};
 
+const CALLS_AT_ONCE: usize = 8;
+
+/// The findings topic, which is for programs, and the alerts topic, which is for people. A
+/// deployment may lack either.
 pub struct Topics {
     client: Client,
     gate: Gate,
     partition: String,
-    findings: Option<String>,
-    alerts: Option<String>,
+    findings_arn: Option<String>,
+    alerts_arn: Option<String>,
 }
 
 impl Topics {
-    pub fn new(session: &Session, findings: Option<String>, alerts: Option<String>) -> Self {
+    pub fn new(
+        session: &Session,
+        findings_arn: Option<String>,
+        alerts_arn: Option<String>,
+    ) -> Self {
         Self {
             client: Client::new(session.config()),
-            gate: Gate::new(8),
+            gate: Gate::new(CALLS_AT_ONCE),
             partition: session.partition.clone(),
-            findings,
-            alerts,
+            findings_arn,
+            alerts_arn,
         }
     }
 
+    /// Those who have a topic.
     pub fn audiences(&self) -> Vec<Audience> {
-        self.findings
-            .iter()
-            .map(|_| Audience::Programs)
-            .chain(self.alerts.iter().map(|_| Audience::People))
-            .collect()
+        let mut audiences = Vec::new();
+        if self.findings_arn.is_some() {
+            audiences.push(Audience::Programs);
+        }
+        if self.alerts_arn.is_some() {
+            audiences.push(Audience::People);
+        }
+        audiences
     }
 
+    /// Publishes to the alerts topic.
     pub async fn send(&self, alert: &Alert) -> Result<(), Failure> {
-        let message =
-            json!({"default": alert.email, "https": alert.notification().to_string()}).to_string();
-        let publish = self
+        let request = self
             .client
             .publish()
-            .set_topic_arn(self.alerts.clone())
+            .set_topic_arn(self.alerts_arn.clone())
             .subject(&alert.subject)
-            .message_structure("json");
-        self.gate
-            .call(Call::Publish, || publish.message(message).send())
-            .await
-            .map(drop)
+            .message_structure("json")
+            .message(alert.forms_by_protocol().to_string());
+        self.call(request).await
+    }
+
+    async fn call(&self, request: PublishFluentBuilder) -> Result<(), Failure> {
+        self.gate.call(Call::Publish, || request.send()).await?;
+        Ok(())
     }
 }
 
 impl Outlet for Topics {
     async fn publish(&self, notice: &Notice) -> Result<(), Failure> {
-        let finding = &notice.finding;
-        let status = match notice.status {
-            Status::Opened => "opened",
-            Status::Changed | Status::Reminder => "changed",
-            Status::Resolved(_) => "resolved",
-        };
-        let mut message = json!({"version": 1, "status": status, "finding": finding});
-        if let Status::Resolved(reason) = notice.status {
-            message["reason"] = json!(reason);
-        }
-        if notice.flapping {
-            message["flapping"] = json!(true);
-        }
-        let severity = finding.severity.to_string();
-        let always = [
-            ("status", status),
-            ("rule", finding.rule.as_str()),
-            ("severity", &severity),
-        ];
-        let places = [
-            ("account", &finding.account),
-            ("region", &finding.region),
-            ("cluster", &finding.cluster),
-        ];
-        let attributes = always.into_iter().chain(
-            places
-                .into_iter()
-                .filter_map(|(name, value)| Some((name, value.as_deref()?))),
-        );
-        let attributes = attributes.filter_map(|(name, value)| {
-            Some((
-                name.to_owned(),
-                MessageAttributeValue::builder()
-                    .data_type("String")
-                    .string_value(value)
-                    .build()
-                    .ok()?,
-            ))
-        });
-        let publish = self
+        let message = FindingMessage::new(notice);
+        let request = self
             .client
             .publish()
-            .set_topic_arn(self.findings.clone())
-            .set_message_attributes(Some(attributes.collect()));
-        self.gate
-            .call(Call::Publish, || {
-                publish.message(message.to_string()).send()
-            })
-            .await?;
+            .set_topic_arn(self.findings_arn.clone())
+            .set_message_attributes(Some(sns_attributes(&message)))
+            .message(message.body.to_string());
+        self.call(request).await?;
+
+        let finding = &notice.finding;
         tracing::info!(
-            status,
+            status = message.status,
             rule = finding.rule.as_str(),
             finding = finding.id,
             cluster = finding.cluster,
@@ -114,7 +91,21 @@ impl Outlet for Topics {
     }
 
     async fn alert(&self, place: &Place, notices: &[Notice]) -> Result<(), Failure> {
-        self.send(&Alert::new(&self.partition, place, notices))
-            .await
+        let alert = Alert::new(&self.partition, place, notices);
+        self.send(&alert).await
     }
+}
+
+fn sns_attributes(message: &FindingMessage) -> HashMap<String, MessageAttributeValue> {
+    let mut attributes = HashMap::new();
+    for (&name, text) in &message.attributes {
+        let builder = MessageAttributeValue::builder()
+            .data_type("String")
+            .string_value(text);
+        // Building fails only without a data type.
+        if let Ok(value) = builder.build() {
+            attributes.insert(name.to_owned(), value);
+        }
+    }
+    attributes
 }

@@ -1,0 +1,51 @@
+//! Puts the body of an alert together, within the limit of its medium.
+//!
+//! Nothing is cut in the middle, because half a command is not safe to paste. Whole findings are
+//! left out from the end, and the body says how many.
+
+use super::arrange::Item;
+use super::wording::{FixCommands, Wording};
+
+/// Room for the words that say how many findings did not fit, and for the last line breaks.
+const CLOSING_WORDS_BYTES: usize = 80;
+
+pub(super) fn body(wording: Wording, heading: &str, items: &[Item]) -> String {
+    let mut text = wording.medium.escape(heading);
+    let Some(first) = items.first() else {
+        return text;
+    };
+    let link = wording.console_link(&first.notice.finding);
+    let audit_command = wording.audit_command(&first.notice.finding);
+    let closing_bytes = CLOSING_WORDS_BYTES + audit_command.len() + link.len();
+    let most_bytes = wording.medium.most_bytes().saturating_sub(closing_bytes);
+
+    let shown = append_items(&mut text, wording, items, most_bytes);
+    let left_out = items.len() - shown;
+    if left_out > 0 {
+        text +=
+            &format!("\n\n{left_out} more did not fit. {audit_command} lists all that are open.");
+    }
+    format!("{text}\n\n{link}")
+}
+
+/// Appends items until one would take the text past `most_bytes`, and returns how many it appended.
+fn append_items(text: &mut String, wording: Wording, items: &[Item], most_bytes: usize) -> usize {
+    let mut above = None;
+    for (index, item) in items.iter().enumerate() {
+        let finding = &item.notice.finding;
+        let cause_line = wording.cause_line(finding, above);
+        let room = most_bytes.saturating_sub(text.len() + cause_line.len());
+
+        let mut paragraph = wording.paragraph(item, FixCommands::InFull);
+        // An alert should show at least one finding, so the first may go without its commands.
+        if paragraph.len() > room && index == 0 {
+            paragraph = wording.paragraph(item, FixCommands::LeftOut);
+        }
+        if paragraph.len() > room {
+            return index;
+        }
+        *text += &format!("{cause_line}\n\n{paragraph}");
+        above = Some(finding);
+    }
+    items.len()
+}
