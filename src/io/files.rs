@@ -7,23 +7,16 @@ use std::path::Path;
 use crate::core::config::Config;
 use crate::core::input::{InputError, TextFile};
 
-const MAX_CONFIG_BYTES: u64 = 1 << 20;
+pub const MIB: u64 = 1024 * 1024;
+const MAX_CONFIG_BYTES: u64 = MIB;
 
 /// Reads a file, or standard input for `-`, and refuses one of more than `limit` bytes.
 pub fn read(path: &Path, limit: u64) -> Result<TextFile, InputError> {
-    let is_stdin = path == Path::new("-");
-    let name = if is_stdin {
-        "stdin".to_owned()
+    if path == Path::new("-") {
+        decode("stdin", read_at_most(io::stdin(), limit))
     } else {
-        path.display().to_string()
-    };
-    let result = if is_stdin {
-        read_at_most(io::stdin(), limit)
-    } else {
-        read_file(path, limit)
-    };
-    let bytes = result.map_err(|error| InputError::new(&name, error.to_string()))?;
-    TextFile::decode(&name, &bytes)
+        decode(&path.display().to_string(), read_file(path, limit))
+    }
 }
 
 /// Reads the configuration file. Without one, the defaults apply.
@@ -31,6 +24,13 @@ pub fn read_config(path: Option<&Path>) -> Result<Config, InputError> {
     match path {
         Some(path) => Config::parse(&read(path, MAX_CONFIG_BYTES)?),
         None => Ok(Config::default()),
+    }
+}
+
+fn decode(name: &str, bytes: io::Result<Vec<u8>>) -> Result<TextFile, InputError> {
+    match bytes {
+        Ok(bytes) => TextFile::decode(name, &bytes),
+        Err(error) => Err(InputError::new(name, error.to_string())),
     }
 }
 
@@ -45,6 +45,7 @@ fn read_file(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
 
 fn read_at_most(reader: impl Read, limit: u64) -> io::Result<Vec<u8>> {
     let mut bytes = Vec::new();
+    // One byte more shows whether the input goes on past the limit.
     reader.take(limit + 1).read_to_end(&mut bytes)?;
     if bytes.len() as u64 > limit {
         return Err(too_large(limit));
@@ -55,6 +56,23 @@ fn read_at_most(reader: impl Read, limit: u64) -> io::Result<Vec<u8>> {
 fn too_large(limit: u64) -> io::Error {
     io::Error::other(format!(
         "it is larger than the limit of {} MiB",
-        limit >> 20
+        limit / MIB
     ))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn input_of_exactly_the_limit_is_read() {
+        let bytes = read_at_most(io::repeat(b'a').take(MIB), MIB).unwrap();
+        assert_eq!(bytes.len() as u64, MIB);
+    }
+
+    #[test]
+    fn endless_input_is_refused() {
+        let error = read_at_most(io::repeat(b'a'), MIB).unwrap_err();
+        assert_eq!(error.to_string(), "it is larger than the limit of 1 MiB");
+    }
 }
