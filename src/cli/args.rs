@@ -1,12 +1,17 @@
-//! The command line's grammar. Its doc comments are the help text.
+//! The command line's grammar.
+//!
+//! The doc comments of variants and fields are the help text, and so is that of [`Cli`].
 
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand};
+use clap_complete::Shell;
 
 use crate::core::finding::Severity;
 use crate::core::model::AuthMode;
 use crate::core::report::Format;
+
+pub const PROGRAM: &str = "eks-role-auditor";
 
 const EXIT_CODES: &str = "Exit codes:
   0  nothing at or above --fail-on
@@ -16,22 +21,23 @@ const EXIT_CODES: &str = "Exit codes:
 
 /// Finds Kubernetes nodes on AWS that have lost, or are about to lose, their IAM identity.
 #[derive(Debug, Parser)]
-#[command(name = "eks-role-auditor", version, after_help = EXIT_CODES)]
+#[command(name = PROGRAM, version, after_help = EXIT_CODES)]
 pub struct Cli {
     #[command(subcommand)]
-    pub command: Command,
+    pub command: CommandArgs,
 }
 
+/// A subcommand, with its arguments.
 #[derive(Debug, Subcommand)]
-pub enum Command {
+pub enum CommandArgs {
     /// Audit a built-in sample account; needs no AWS
-    Demo(Output),
+    Demo(ReportArgs),
     /// Audit an account, or a saved snapshot of one
     Audit {
         #[command(flatten)]
-        source: Source,
+        source: SnapshotSourceArgs,
         #[command(flatten)]
-        output: Output,
+        report: ReportArgs,
     },
     /// Print all that audit and what-if read, as JSON
     Snapshot {
@@ -47,16 +53,16 @@ pub enum Command {
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
         #[command(flatten)]
-        output: Output,
+        report: ReportArgs,
     },
     /// Report what a change would break, before making it
     WhatIf {
         #[command(subcommand)]
         change: ChangeArgs,
         #[command(flatten)]
-        source: Source,
+        source: SnapshotSourceArgs,
         #[command(flatten)]
-        output: Output,
+        report: ReportArgs,
     },
     /// Run the Lambda handler once, here, with the AUDITOR_ variables of this shell
     Handle {
@@ -64,37 +70,14 @@ pub enum Command {
         #[arg(value_name = "EVENT.json")]
         event: PathBuf,
         #[command(flatten)]
-        login: Login,
+        connection: ConnectionArgs,
         #[command(flatten)]
-        output: Output,
+        report: ReportArgs,
     },
     /// Print the commands that let a role read a cluster's aws-auth, and nothing else
-    Grant {
-        cluster: String,
-        /// The role of the auditor, or its member role
-        #[arg(long, value_name = "ARN")]
-        role_arn: String,
-        #[command(flatten)]
-        login: Login,
-        #[arg(long, value_enum, default_value_t)]
-        format: Format,
-    },
+    Grant(GrantArgs),
     /// Check a deployment for the reasons that it could be silent
-    Doctor {
-        /// The name of the auditor's stack, or the `name` of its Terraform module
-        #[arg(long, default_value = "eks-role-auditor", value_name = "NAME")]
-        stack: String,
-        /// Publish a test message to the alerts topic
-        #[arg(long)]
-        send_test_alert: bool,
-        /// Only list the clusters that let the auditor read aws-auth, with the commands that take that back
-        #[arg(long, conflicts_with = "send_test_alert")]
-        list_grants: bool,
-        #[command(flatten)]
-        login: Login,
-        #[arg(long, value_enum, default_value_t)]
-        format: Format,
-    },
+    Doctor(DoctorArgs),
     /// Describe a rule, or list them all
     Explain {
         rule: Option<String>,
@@ -104,13 +87,45 @@ pub enum Command {
     /// Print the JSON Schema of the configuration file
     Schema,
     /// Print a completion script for a shell
-    Completions { shell: clap_complete::Shell },
+    Completions { shell: Shell },
 }
 
+#[derive(Debug, Args)]
+pub struct GrantArgs {
+    pub cluster: String,
+    /// The role of the auditor, or its member role
+    #[arg(long, value_name = "ARN")]
+    pub role_arn: String,
+    #[command(flatten)]
+    pub connection: ConnectionArgs,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+}
+
+#[derive(Debug, Args)]
+pub struct DoctorArgs {
+    /// The name of the auditor's stack, or the `name` of its Terraform module
+    #[arg(long, default_value = "eks-role-auditor", value_name = "NAME")]
+    pub stack: String,
+    /// Publish a test message to the alerts topic
+    #[arg(long)]
+    pub send_test_alert: bool,
+    /// Only list the clusters that let the auditor read aws-auth, with the commands that take that
+    /// back
+    #[arg(long, conflicts_with = "send_test_alert")]
+    pub list_grants: bool,
+    #[command(flatten)]
+    pub connection: ConnectionArgs,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+}
+
+/// The change that `what-if` is asked about.
 #[derive(Debug, Subcommand)]
 pub enum ChangeArgs {
     /// Delete a managed node group
     DeleteNodegroup {
+        // Here and below, the id keeps this argument apart from the global `--cluster`.
         #[arg(id = "target", value_name = "CLUSTER")]
         cluster: String,
         name: String,
@@ -127,7 +142,7 @@ pub enum ChangeArgs {
         #[arg(id = "target", value_name = "CLUSTER")]
         cluster: String,
         /// API_AND_CONFIG_MAP or API
-        #[arg(value_parser = |text: &str| AuthMode::parse(text).ok_or("expected CONFIG_MAP, API_AND_CONFIG_MAP or API"))]
+        #[arg(value_parser = parse_auth_mode)]
         mode: AuthMode,
     },
     /// Replace aws-auth with a manifest
@@ -140,8 +155,13 @@ pub enum ChangeArgs {
     TerraformPlan { file: PathBuf },
 }
 
+fn parse_auth_mode(text: &str) -> Result<AuthMode, &'static str> {
+    AuthMode::parse(text).ok_or("expected CONFIG_MAP, API_AND_CONFIG_MAP or API")
+}
+
+/// How a command that works in one account and region reaches AWS.
 #[derive(Debug, Args)]
-pub struct Login {
+pub struct ConnectionArgs {
     /// The AWS profile to use
     #[arg(long)]
     pub profile: Option<String>,
@@ -150,6 +170,7 @@ pub struct Login {
     pub region: Option<String>,
 }
 
+/// Which accounts, regions and clusters to read, and with which credentials.
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Scope")]
 pub struct ScopeArgs {
@@ -179,8 +200,9 @@ pub struct ScopeArgs {
     pub member_role: Option<String>,
 }
 
+/// Where a command gets the snapshot that it judges: from AWS, or from a file.
 #[derive(Debug, Args)]
-pub struct Source {
+pub struct SnapshotSourceArgs {
     #[command(flatten)]
     pub scope: ScopeArgs,
     /// Read this saved snapshot, and make no AWS call
@@ -188,9 +210,10 @@ pub struct Source {
     pub snapshot: Option<PathBuf>,
 }
 
+/// How findings are weighed and printed, and which of them fail the run.
 #[derive(Debug, Args)]
 #[command(next_help_heading = "Output")]
-pub struct Output {
+pub struct ReportArgs {
     #[arg(long, global = true, value_enum, default_value_t)]
     pub format: Format,
     /// A TOML file of severities, suppressions and name patterns
@@ -205,4 +228,16 @@ pub struct Output {
         value_name = "SEVERITY"
     )]
     pub fail_on: Severity,
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::CommandFactory;
+
+    use super::*;
+
+    #[test]
+    fn the_grammar_is_consistent() {
+        Cli::command().debug_assert();
+    }
 }

@@ -1,72 +1,95 @@
-//! The real rules on a built-in snapshot that holds the three faults that the project comes from.
+//! `demo`: the real rules on a built-in snapshot, which holds the three faults that the project
+//! comes from. As text, it also shows an alert and a what-if.
 
-use super::args::Output;
-use super::{Exit, print};
-use crate::core::audit;
-use crate::core::finding::{Cause, Finding};
+use anstyle::Style;
+use jiff::Timestamp;
+
+use super::args::ReportArgs;
+use super::{CliError, Exit, console};
+use crate::core::audit::{self, Report};
+use crate::core::config::Config;
+use crate::core::finding::Cause;
 use crate::core::ledger::{Notice, Place, Status};
-use crate::core::model::Snapshot;
+use crate::core::model::{AuthMode, Snapshot};
 use crate::core::notify::Alert;
-use crate::core::report::{self, Format};
+use crate::core::report::{Format, render};
 use crate::core::what_if::{self, Change};
 use crate::io::files;
 
-pub fn run(output: &Output) -> Exit {
-    let snapshot: Snapshot = serde_json::from_str(include_str!("demo.json"))?;
-    let (config, now) = (
-        files::read_config(output.config.as_deref())?,
-        snapshot.taken_at,
-    );
-    let report = audit::snapshot(&snapshot, &config, now);
-    if output.format != Format::Text {
-        return print(&report::render(&report, output.format));
-    }
-    let heading = |title: &str| format!("{0}── {title} ──{0:#}\n\n", anstyle::Style::new().bold());
-    let mut text = heading("eks-role-auditor audit, on a built-in sample account")
-        + &report::render(&report, Format::Text);
+const SAMPLE_PARTITION: &str = "aws";
 
-    if let Some(place) = report.findings.active.first().map(Place::of) {
-        let actor = format!("arn:aws:sts::{}:assumed-role/terraform/ci", place.account);
-        let cause = Some(Cause {
-            event: "UpdateNodegroupConfig".into(),
-            actor: Some(actor),
-            time: Some(now),
-            error: None,
-        });
-        let notice = |finding: &Finding| Notice {
-            status: Status::Opened,
-            finding: Finding {
-                cause: cause.clone(),
-                ..finding.clone()
-            },
-            flapping: false,
-        };
-        let notices: Vec<Notice> = report
-            .findings
-            .active
-            .iter()
-            .filter(|finding| Place::of(finding) == place)
-            .map(notice)
-            .collect();
-        let alert = Alert::new("aws", &place, &notices);
-        text += &format!(
-            "\n{}{}\n{}\n",
-            heading("The alert that Slack would get, in its markup"),
-            alert.title,
-            alert.description
-        );
+/// The sample's faults are not the user's, so they never fail the run.
+pub fn run(args: &ReportArgs) -> Result<Exit, CliError> {
+    let snapshot = sample()?;
+    let config = files::read_config(args.config.as_deref())?;
+    let report = audit::snapshot(&snapshot, &config, snapshot.taken_at);
+    if args.format == Format::Text {
+        console::print(&tour(&snapshot, &config, &report)?)?;
+    } else {
+        console::print(&render(&report, args.format))?;
+    }
+    Ok(Exit::Clean)
+}
+
+pub fn sample() -> serde_json::Result<Snapshot> {
+    serde_json::from_str(include_str!("demo.json"))
+}
+
+/// The audit, the alert that would follow from it, and a what-if.
+fn tour(snapshot: &Snapshot, config: &Config, report: &Report) -> Result<String, CliError> {
+    let mut sections = vec![section(
+        "eks-role-auditor audit, on a built-in sample account",
+        &render(report, Format::Text),
+    )];
+
+    if let Some(alert) = alert_of_worst_place(report, snapshot.taken_at) {
+        sections.push(section(
+            "The alert that Slack would get, in its markup",
+            &format!("{}\n{}\n", alert.title, alert.description),
+        ));
     }
 
     let change = Change::AuthMode {
         cluster: "staging".into(),
-        mode: crate::core::model::AuthMode::Api,
+        mode: AuthMode::Api,
     };
-    let what_if = report::render(
-        &what_if::judge(&snapshot, &change, &config, now)?,
-        Format::Text,
-    );
-    print(&format!(
-        "{text}\n{}{what_if}",
-        heading("eks-role-auditor what-if auth-mode staging API")
-    ))
+    let effects = what_if::judge(snapshot, &change, config, snapshot.taken_at)?;
+    sections.push(section(
+        "eks-role-auditor what-if auth-mode staging API",
+        &render(&effects, Format::Text),
+    ));
+    Ok(sections.join("\n"))
+}
+
+fn section(title: &str, body: &str) -> String {
+    let bold = Style::new().bold();
+    format!("{bold}── {title} ──{bold:#}\n\n{body}")
+}
+
+/// The alert for the place of the worst finding, as if a Terraform run had just caused it. `None`
+/// if the configuration suppresses every finding.
+fn alert_of_worst_place(report: &Report, now: Timestamp) -> Option<Alert> {
+    let place = Place::of(report.findings.active.first()?);
+    let cause = Cause {
+        event: "UpdateNodegroupConfig".into(),
+        actor: Some(format!(
+            "arn:{SAMPLE_PARTITION}:sts::{}:assumed-role/terraform/ci",
+            place.account
+        )),
+        time: Some(now),
+        error: None,
+    };
+    let mut notices = Vec::new();
+    for finding in &report.findings.active {
+        if Place::of(finding) == place {
+            let mut finding = finding.clone();
+            finding.cause = Some(cause.clone());
+            notices.push(Notice {
+                status: Status::Opened,
+                finding,
+                flapping: false,
+            });
+        }
+    }
+    Some(Alert::new(SAMPLE_PARTITION, &place, &notices))
 }

@@ -4,6 +4,7 @@ pub mod aws;
 pub mod collect;
 pub mod doctor;
 pub mod files;
+pub mod logging;
 pub mod monitor;
 pub mod queue;
 pub mod table;

@@ -5,12 +5,15 @@
 
 use std::collections::BTreeMap;
 
+use clap::ValueEnum;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::world::NOW;
-use crate::core::audit::{self, Findings, Report};
-use crate::core::aws_auth::manifest;
+use crate::cli::Exit;
+use crate::cli::check::CheckedManifests;
+use crate::cli::what_if::only_manifest;
+use crate::core::audit::{self, Report};
 use crate::core::config::Config;
 use crate::core::finding::{Finding, Resolution, Severity};
 use crate::core::input::TextFile;
@@ -20,9 +23,8 @@ use crate::core::model::{
 };
 use crate::core::notify::Alert;
 use crate::core::report::{self, Format};
-use crate::core::rules::{Check, RefusedRole};
+use crate::core::rules::{self, Check, RefusedRole};
 use crate::core::what_if::{self, Change, terraform};
-use crate::core::{rules, text};
 
 /// The result of `audit`, `what-if` or `check`.
 pub struct Outcome(Report);
@@ -33,8 +35,9 @@ impl Outcome {
         report::render(&self.0, parse_format(format))
     }
 
+    /// The exit code under the default of `--fail-on`.
     pub fn exit_code(&self) -> u8 {
-        crate::cli::exit_code(&self.0, Severity::Medium)
+        Exit::of(&self.0, Severity::Medium).code()
     }
 
     /// Drops the findings of all other rules.
@@ -97,13 +100,13 @@ fn what_if_aws_auth(
     input: &TextFile,
     config: &Config,
 ) -> Result<Outcome, String> {
-    let manifests = manifest::find(input).map_err(|error| error.to_string())?;
+    let manifest = only_manifest(input).map_err(|error| error.to_string())?;
     let change = Change::AwsAuth {
         cluster: cluster.into(),
-        map: manifests[0].map.clone(),
+        map: manifest.map.clone(),
     };
     let mut report = what_if::judge(snapshot, &change, config, NOW)?;
-    audit::point_into_file(&mut report.findings.active, &manifests[0]);
+    audit::point_into_file(&mut report.findings.active, &manifest);
     Ok(Outcome(report))
 }
 
@@ -113,16 +116,9 @@ pub fn check(file_name: &str, content: &str) -> Outcome {
         name: file_name.into(),
         text: content.into(),
     };
-    let manifests = manifest::find(&input).unwrap();
-    let mut findings = Vec::new();
-    for (index, manifest) in manifests.iter().enumerate() {
-        findings.extend(audit::manifest(manifest, &format!("{file_name}#{index}")).unwrap());
-    }
-    let findings = Findings::new(findings, &Config::default(), NOW);
-    Outcome(Report::new(
-        findings,
-        text::count(manifests.len(), "aws-auth manifest"),
-    ))
+    let mut checked = CheckedManifests::default();
+    checked.add_file(&input).unwrap();
+    Outcome(checked.into_report(&Config::default(), NOW))
 }
 
 /// The finding, if any, of a `CreateRole` call that IAM refused as invalid.
@@ -241,7 +237,7 @@ fn parse_config(config: &str) -> Result<Config, String> {
 }
 
 fn parse_format(format: &str) -> Format {
-    clap::ValueEnum::from_str(format, false).unwrap()
+    Format::from_str(format, false).unwrap()
 }
 
 fn open(files: &BTreeMap<String, String>, name: &str) -> Result<TextFile, String> {

@@ -1,0 +1,17 @@
+//! `audit`: judges an account, or a saved snapshot of one.
+
+use jiff::Timestamp;
+
+use super::args::{ReportArgs, SnapshotSourceArgs};
+use super::{CliError, Exit, console, load, suppressions};
+use crate::core::audit;
+use crate::io::collect::ReadRequest;
+use crate::io::files;
+
+pub async fn run(source: &SnapshotSourceArgs, args: &ReportArgs) -> Result<Exit, CliError> {
+    let config = files::read_config(args.config.as_deref())?;
+    let snapshot = load::snapshot(source, &source.scope.cluster, &ReadRequest::default()).await?;
+    let report = audit::snapshot(&snapshot, &config, Timestamp::now());
+    suppressions::warn_of_idle(&config, &report.findings);
+    console::print_report(&report, args)
+}

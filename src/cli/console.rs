@@ -1,0 +1,44 @@
+//! What the commands write. Results go to standard output, and warnings and errors to standard
+//! error. Both streams strip colour unless they are a terminal.
+
+use std::io::{ErrorKind, Write};
+
+use anstyle::AnsiColor;
+
+use super::args::ReportArgs;
+use super::{CliError, Exit};
+use crate::core::audit::Report;
+use crate::core::report::render;
+use crate::core::text::visible;
+
+pub fn print(text: &str) -> Result<(), CliError> {
+    match anstream::stdout().lock().write_all(text.as_bytes()) {
+        Ok(()) => Ok(()),
+        // A reader that has seen enough, such as `head`, is no error.
+        Err(error) if error.kind() == ErrorKind::BrokenPipe => Ok(()),
+        Err(error) => Err(format!("could not write the result: {error}").into()),
+    }
+}
+
+/// Prints the report, and returns the exit code that its findings call for.
+pub fn print_report(report: &Report, args: &ReportArgs) -> Result<Exit, CliError> {
+    print(&render(report, args.format))?;
+    Ok(Exit::of(report, args.fail_on))
+}
+
+pub fn warning(message: &str) {
+    write_labelled("warning", AnsiColor::Yellow, message);
+}
+
+pub fn error(message: &str) {
+    write_labelled("error", AnsiColor::Red, message);
+}
+
+fn write_labelled(label: &str, colour: AnsiColor, message: &str) {
+    let style = colour.on_default().bold();
+    // A message may quote audited text, of which only the line breaks may reach the terminal.
+    let lines: Vec<String> = message.lines().map(visible).collect();
+    let message = lines.join("\n");
+    // If standard error is closed, there is nowhere left to say so.
+    let _ = writeln!(anstream::stderr(), "{style}{label}:{style:#} {message}");
+}

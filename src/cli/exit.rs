@@ -1,0 +1,40 @@
+//! The exit codes. Scripts depend on their numbers, which `--help` and `docs/cli.md` list.
+
+use std::process::ExitCode;
+
+use crate::core::audit::Report;
+use crate::core::finding::Severity;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Exit {
+    /// Nothing at or above `--fail-on` was found.
+    Clean = 0,
+    /// A fault at or above `--fail-on` was found, or `doctor` found a problem.
+    Faulty = 1,
+    /// An argument, a file or the credentials could not be used. It is also clap's code.
+    CouldNotStart = 2,
+    /// No such fault was found, but something could not be read or done.
+    Incomplete = 3,
+}
+
+impl Exit {
+    pub fn of(report: &Report, fail_on: Severity) -> Self {
+        if report.faults().any(|fault| fault.severity >= fail_on) {
+            Self::Faulty
+        } else if report.is_incomplete() {
+            Self::Incomplete
+        } else {
+            Self::Clean
+        }
+    }
+
+    pub fn code(self) -> u8 {
+        self as u8
+    }
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(exit.code())
+    }
+}

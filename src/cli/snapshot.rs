@@ -1,0 +1,30 @@
+//! `snapshot`: prints all that `audit` and `what-if` read, so that they can later run offline.
+
+use super::args::ScopeArgs;
+use super::{CliError, Exit, console, load};
+use crate::core::coverage::{Coverage, Memory};
+use crate::core::model::Account;
+use crate::core::report;
+use crate::io::collect::ReadRequest;
+use crate::io::collect::stacks::StackDepth;
+
+pub async fn run(scope: &ScopeArgs) -> Result<Exit, CliError> {
+    // A later what-if may ask about deleting any stack.
+    let request = ReadRequest {
+        stacks: StackDepth::All,
+        ..ReadRequest::default()
+    };
+    let snapshot = load::from_aws(scope, &scope.cluster, &request).await?;
+    console::print(&report::json(&snapshot))?;
+    if snapshot.accounts.iter().any(has_gaps) {
+        console::warning(
+            "some reads failed; the snapshot records which, and `audit --snapshot` reports them",
+        );
+        return Ok(Exit::Incomplete);
+    }
+    Ok(Exit::Clean)
+}
+
+fn has_gaps(account: &Account) -> bool {
+    !Coverage::new(account, Memory::NONE).gaps().is_empty()
+}

@@ -1,0 +1,177 @@
+//! `what-if`: reads what a change could touch, and reports what the change would break.
+
+use std::path::Path;
+
+use jiff::Timestamp;
+
+use super::args::{ChangeArgs, ReportArgs, SnapshotSourceArgs};
+use super::{CliError, Exit, console, load};
+use crate::core::audit::{self, Report};
+use crate::core::aws_auth::manifest::{self, Manifest};
+use crate::core::config::Config;
+use crate::core::input::{InputError, TextFile};
+use crate::core::model::RoleName;
+use crate::core::what_if::{self, Change, terraform};
+use crate::io::collect::ReadRequest;
+use crate::io::collect::stacks::StackDepth;
+use crate::io::files;
+
+pub(super) async fn run(
+    change: ChangeArgs,
+    source: &SnapshotSourceArgs,
+    args: &ReportArgs,
+) -> Result<Exit, CliError> {
+    let config = files::read_config(args.config.as_deref())?;
+    let change = match change {
+        ChangeArgs::DeleteNodegroup { cluster, name } => Change::DeleteNodegroup { cluster, name },
+        ChangeArgs::DeleteStack { name } => Change::DeleteStack(name),
+        ChangeArgs::DeleteRole { name } => Change::DeleteRole(name),
+        ChangeArgs::AuthMode { cluster, mode } => Change::AuthMode { cluster, mode },
+        ChangeArgs::TerraformPlan { file } => terraform_change(&file, &source.scope.cluster)?,
+        ChangeArgs::AwsAuth { cluster, file } => {
+            let report = judge_manifest(cluster, &file, source, &config).await?;
+            return console::print_report(&report, args);
+        }
+    };
+    let report = judge(&change, source, &config).await?;
+    console::print_report(&report, args)
+}
+
+async fn judge(
+    change: &Change,
+    source: &SnapshotSourceArgs,
+    config: &Config,
+) -> Result<Report, CliError> {
+    let clusters = clusters_to_read(change, &source.scope.cluster);
+    let snapshot = load::snapshot(source, &clusters, &read_request(change)).await?;
+    let report = what_if::judge(&snapshot, change, config, Timestamp::now())?;
+    if change.is_global() && reads_only_the_default_region(source) {
+        console::warning(
+            "roles are global, and only the default region's nodes were checked; pass \
+             --all-regions, or each --region",
+        );
+    }
+    Ok(report)
+}
+
+/// Judges replacing a cluster's aws-auth. The findings point at lines of the file.
+async fn judge_manifest(
+    cluster: String,
+    path: &Path,
+    source: &SnapshotSourceArgs,
+    config: &Config,
+) -> Result<Report, CliError> {
+    let file = files::read(path, manifest::MAX_FILE_BYTES)?;
+    let manifest = only_manifest(&file)?;
+    let change = Change::AwsAuth {
+        cluster,
+        map: manifest.map.clone(),
+    };
+    let mut report = judge(&change, source, config).await?;
+    audit::point_into_file(&mut report.findings.active, &manifest);
+    Ok(report)
+}
+
+/// The file's aws-auth, provided that it has just one, and that one is within the reader's limits.
+pub fn only_manifest(file: &TextFile) -> Result<Manifest<'_>, InputError> {
+    let Ok([manifest]) = <[Manifest; 1]>::try_from(manifest::find(file)?) else {
+        return Err(file.error("it holds more than one aws-auth"));
+    };
+    manifest.read()?;
+    Ok(manifest)
+}
+
+fn terraform_change(path: &Path, cluster_flags: &[String]) -> Result<Change, CliError> {
+    let file = files::read(path, terraform::MAX_FILE_BYTES)
+        .map_err(|error| format!("{error}; {}", terraform::HOW))?;
+    let plan = terraform::Plan::read(&file)?;
+    if cluster_flags.len() > 1 {
+        return Err("terraform-plan takes one --cluster".into());
+    }
+    Ok(Change::Terraform {
+        plan,
+        cluster: cluster_flags.first().cloned(),
+    })
+}
+
+/// The clusters to limit the snapshot to. With none, the whole account is read.
+fn clusters_to_read(change: &Change, cluster_flags: &[String]) -> Vec<String> {
+    match change {
+        Change::DeleteNodegroup { .. } | Change::DeleteStack(_) | Change::DeleteRole(_) => {
+            cluster_flags.to_vec()
+        }
+        Change::AuthMode { cluster, .. } => vec![cluster.clone()],
+        // The new rows may name any role.
+        Change::AwsAuth { .. } => Vec::new(),
+        // Here `--cluster` only says whose aws-auth the plan writes.
+        Change::Terraform { .. } => Vec::new(),
+    }
+}
+
+/// What has to be read to judge the change, beyond the nodes and their roles.
+fn read_request(change: &Change) -> ReadRequest {
+    let mut request = ReadRequest {
+        stacks: StackDepth::InScope,
+        ..ReadRequest::default()
+    };
+    match change {
+        Change::DeleteStack(name) => request.stacks = StackDepth::Deleting(name.clone()),
+        Change::DeleteRole(name_or_arn) => {
+            request.more_roles.insert(RoleName::in_arn(name_or_arn));
+        }
+        Change::Terraform { plan, .. } => {
+            (request.more_roles, request.more_policies) = plan.mentions();
+        }
+        Change::DeleteNodegroup { .. } | Change::AuthMode { .. } | Change::AwsAuth { .. } => {}
+    }
+    request
+}
+
+fn reads_only_the_default_region(source: &SnapshotSourceArgs) -> bool {
+    source.snapshot.is_none() && source.scope.region.is_empty() && !source.scope.all_regions
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::core::model::AuthMode;
+
+    #[test]
+    fn a_switch_of_mode_reads_its_own_cluster_whatever_the_flags_say() {
+        let flags = ["other".to_owned()];
+        let switch = Change::AuthMode {
+            cluster: "prod".into(),
+            mode: AuthMode::Api,
+        };
+        assert_eq!(clusters_to_read(&switch, &flags), ["prod"]);
+
+        let deletion = Change::DeleteRole("node".into());
+        assert_eq!(clusters_to_read(&deletion, &flags), ["other"]);
+    }
+
+    #[test]
+    fn the_role_to_delete_is_read_by_its_name() {
+        let change = Change::DeleteRole("arn:aws:iam::111122223333:role/team/node".into());
+        assert_eq!(
+            read_request(&change).more_roles,
+            [RoleName::new("node")].into()
+        );
+    }
+
+    #[test]
+    fn the_stack_to_delete_is_read_in_depth() {
+        let request = read_request(&Change::DeleteStack("network".into()));
+        assert_eq!(request.stacks, StackDepth::Deleting("network".into()));
+    }
+
+    #[test]
+    fn a_file_with_two_manifests_is_refused() {
+        let one = "kind: ConfigMap\nmetadata: {name: aws-auth}\ndata: {mapRoles: '[]'}\n";
+        let file = TextFile::decode("two.yaml", format!("{one}---\n{one}").as_bytes()).unwrap();
+        let error = only_manifest(&file).err().unwrap();
+        assert_eq!(
+            error.to_string(),
+            "two.yaml: it holds more than one aws-auth"
+        );
+    }
+}
