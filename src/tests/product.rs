@@ -21,7 +21,7 @@ use crate::core::ledger::{Notice, Place, Status};
 use crate::core::model::{
     self, AuthMode, Blocker, PolicyDocument, ResourceKind, RoleName, Snapshot,
 };
-use crate::core::notify::Alert;
+use crate::core::notify::{Alert, FindingMessage};
 use crate::core::report::{self, Format};
 use crate::core::rules::{self, Check, RefusedRole};
 use crate::core::what_if::{self, Change, terraform};
@@ -176,6 +176,20 @@ pub fn alert(partition: &str, news: &[News]) -> Message {
 /// What `doctor --send-test-alert` sends.
 pub fn test_alert(account: &str) -> Message {
     message(Alert::test(account))
+}
+
+/// A message of the findings topic, as SNS gets it.
+pub struct Published {
+    pub body: String,
+    pub attributes: BTreeMap<&'static str, String>,
+}
+
+pub fn finding_message(news: &News) -> Published {
+    let message = FindingMessage::new(&notice(news));
+    Published {
+        body: message.body.to_string(),
+        attributes: message.attributes,
+    }
 }
 
 fn notice(news: &News) -> Notice {
