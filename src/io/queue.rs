@@ -1,5 +1,6 @@
-//! Work that the function sends itself.
+//! The SQS queue, through which the function sends work to itself.
 
+use aws_config::SdkConfig;
 use aws_sdk_sqs::Client;
 use jiff::SignedDuration;
 use serde_json::json;
@@ -8,9 +9,12 @@ use crate::core::model::{Call, Failure};
 use crate::core::trigger::{WORK_VERSION, Work};
 use crate::io::aws::Gate;
 
-/// Lambda cuts a chain of invocations at about 16.
+/// A hop is one trip through the queue. Lambda stops a function that has triggered itself about 16
+/// times in a row.
 const MOST_HOPS: u8 = 12;
+/// SQS refuses a longer delay.
 const MOST_DELAY_SECONDS: f64 = 900.0;
+const CALLS_AT_ONCE: usize = 16;
 
 pub struct Queue {
     client: Client,
@@ -19,15 +23,15 @@ pub struct Queue {
 }
 
 impl Queue {
-    pub fn new(config: &aws_config::SdkConfig, url: &str) -> Self {
+    pub fn new(config: &SdkConfig, url: &str) -> Self {
         Self {
             client: Client::new(config),
             url: url.to_owned(),
-            gate: Gate::new(16),
+            gate: Gate::new(CALLS_AT_ONCE),
         }
     }
 
-    /// Sends the work one hop further. At the cap it is left to the next sweep.
+    /// Sends the work one hop further. Work that has used up its hops is left to the next sweep.
     pub async fn send(&self, work: Work, delay: SignedDuration) -> Result<(), Failure> {
         if work.hops >= MOST_HOPS {
             tracing::warn!(
@@ -36,22 +40,22 @@ impl Queue {
             );
             return Ok(());
         }
-        let mut body = json!(Work {
-            version: WORK_VERSION,
-            hops: work.hops + 1,
-            ..work
-        });
-        body["action"] = json!("work");
-        let seconds = delay.as_secs_f64().ceil().clamp(0.0, MOST_DELAY_SECONDS) as i32;
-        let send = self
+        let delay_seconds = delay.as_secs_f64().ceil().clamp(0.0, MOST_DELAY_SECONDS) as i32;
+        let request = self
             .client
             .send_message()
             .queue_url(&self.url)
-            .message_body(body.to_string())
-            .delay_seconds(seconds);
-        self.gate
-            .call(Call::SendMessage, || send.send())
-            .await
-            .map(drop)
+            .message_body(message_for_next_hop(work))
+            .delay_seconds(delay_seconds);
+        self.gate.call(Call::SendMessage, || request.send()).await?;
+        Ok(())
     }
+}
+
+fn message_for_next_hop(mut work: Work) -> String {
+    work.version = WORK_VERSION;
+    work.hops += 1;
+    let mut message = json!(work);
+    message["action"] = json!("work");
+    message.to_string()
 }
