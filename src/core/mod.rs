@@ -15,6 +15,7 @@ pub mod input;
 pub mod ledger;
 pub mod lines;
 pub mod model;
+pub mod monitor;
 pub mod naming;
 pub mod notify;
 pub mod packed;

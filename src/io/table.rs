@@ -2,22 +2,26 @@
 
 use std::collections::HashMap;
 
+use aws_config::SdkConfig;
 use aws_sdk_dynamodb::Client;
 use aws_sdk_dynamodb::operation::put_item::builders::PutItemFluentBuilder;
-use aws_sdk_dynamodb::types::AttributeValue::{self, N, S};
+use aws_sdk_dynamodb::types::AttributeValue;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::core::ledger::known::Known;
-use crate::core::ledger::{Entry, Head, Place, Store};
+use crate::core::ledger::index::{Index, Record};
+use crate::core::ledger::{Entry, Head, ItemKey, KeyRange, Place, Store};
 use crate::core::model::{Call, Failure, FailureKind};
 use crate::io::aws::Gate;
 
+/// The version of the items' format.
 const VERSION: u32 = 1;
-/// Sorts before every finding, so that a query reads it first.
-const HEAD: &str = "#head";
-const KNOWN: &str = "known";
+const CALLS_AT_ONCE: usize = 16;
+/// Every sweep writes a place's head, so only the head of a place that is gone gets this old.
+const HEAD_LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);
+/// No decision depends on more than a day of an entry's history.
+const EXPIRING_ENTRY_LIFETIME: SignedDuration = SignedDuration::from_hours(25);
 
 type Item = HashMap<String, AttributeValue>;
 
@@ -27,182 +31,175 @@ pub struct Table {
     gate: Gate,
 }
 
-fn partition(place: &Place) -> String {
-    match &place.cluster {
-        Some((region, name)) => format!("cluster#{}#{region}#{name}", place.account),
-        None => format!("account#{}", place.account),
-    }
-}
-
-fn known_key(known: &Known) -> String {
-    format!("{}#{}#{}", known.account, known.region, known.cluster)
-}
-
-/// An item that cannot be read stops the work: writing over it would lose what a newer release stored.
-fn body<T: DeserializeOwned>(item: &Item) -> Result<T, Failure> {
-    let version = item
-        .get("version")
-        .and_then(|value| value.as_n().ok()?.parse::<u32>().ok());
-    let text = item
-        .get("body")
-        .and_then(|value| value.as_s().ok())
-        .filter(|_| version == Some(VERSION));
-    let problem = || {
-        format!(
-            "the ledger item {:?} is not of version {VERSION}",
-            item.get("sk").and_then(|key| key.as_s().ok())
-        )
-    };
-    text.and_then(|text| serde_json::from_str(text).ok())
-        .ok_or_else(|| Failure::new(Call::Query, FailureKind::Other, problem()))
-}
-
 impl Table {
-    pub fn new(config: &aws_config::SdkConfig, name: &str) -> Self {
+    pub fn new(config: &SdkConfig, name: &str) -> Self {
         Self {
             client: Client::new(config),
             name: name.to_owned(),
-            gate: Gate::new(16),
+            gate: Gate::new(CALLS_AT_ONCE),
         }
     }
 
-    async fn query(&self, partition: String, prefix: Option<String>) -> Result<Vec<Item>, Failure> {
-        let mut query = self
+    pub async fn whole_index(&self) -> Result<Index, Failure> {
+        self.read_index(KeyRange::WholeIndex).await
+    }
+
+    pub async fn index_of(&self, account: &str) -> Result<Index, Failure> {
+        self.read_index(KeyRange::IndexOfAccount(account)).await
+    }
+
+    async fn read_index(&self, range: KeyRange<'_>) -> Result<Index, Failure> {
+        let items = self.query(range).await?;
+        let records = items.iter().map(read_body).collect::<Result<_, _>>()?;
+        Ok(Index::new(records))
+    }
+
+    /// Writes a record of the index, unless a newer look has written it.
+    pub async fn remember(&self, record: &Record) -> Result<(), Failure> {
+        let looked = number(record.looked().as_millisecond());
+        let request = self
+            .put_request(ItemKey::Record(record), record)
+            .item("looked", looked.clone())
+            .condition_expression("attribute_not_exists(pk) OR looked <= :looked")
+            .expression_attribute_values(":looked", looked);
+        self.write(request).await?;
+        Ok(())
+    }
+
+    /// Deletes a record of the index.
+    pub async fn forget(&self, record: &Record) -> Result<(), Failure> {
+        let key = ItemKey::Record(record);
+        let request = self
+            .client
+            .delete_item()
+            .table_name(&self.name)
+            .key("pk", AttributeValue::S(key.partition_key()))
+            .key("sk", AttributeValue::S(key.sort_key()));
+        self.gate.call(Call::DeleteItem, || request.send()).await?;
+        Ok(())
+    }
+
+    async fn query(&self, range: KeyRange<'_>) -> Result<Vec<Item>, Failure> {
+        let request = self
             .client
             .query()
             .table_name(&self.name)
             .consistent_read(true)
-            .expression_attribute_values(":pk", S(partition));
-        query = match prefix {
-            Some(prefix) => query
+            .expression_attribute_values(":pk", AttributeValue::S(range.partition_key()));
+        let request = match range.sort_key_prefix() {
+            Some(prefix) => request
                 .key_condition_expression("pk = :pk AND begins_with(sk, :sk)")
-                .expression_attribute_values(":sk", S(prefix)),
-            None => query.key_condition_expression("pk = :pk"),
+                .expression_attribute_values(":sk", AttributeValue::S(prefix)),
+            None => request.key_condition_expression("pk = :pk"),
         };
+        let pages = request.into_paginator().send();
         self.gate
-            .list(Call::Query, query.into_paginator().send(), |page| {
-                page.items.unwrap_or_default()
-            })
+            .list(Call::Query, pages, |page| page.items.unwrap_or_default())
             .await
     }
 
-    fn item(
-        &self,
-        partition: String,
-        key: String,
-        body: &impl Serialize,
-        keep: Option<SignedDuration>,
-    ) -> PutItemFluentBuilder {
-        let put = self
-            .client
+    /// A request with the attributes that every item has.
+    fn put_request(&self, key: ItemKey, body: &impl Serialize) -> PutItemFluentBuilder {
+        let json = serde_json::to_string(body).unwrap_or_default();
+        self.client
             .put_item()
             .table_name(&self.name)
-            .item("pk", S(partition))
-            .item("sk", S(key));
-        let put = put
-            .item("version", N(VERSION.to_string()))
-            .item("body", S(serde_json::to_string(body).unwrap_or_default()));
-        keep.into_iter().fold(put, |put, keep| {
-            put.item(
-                "expires",
-                N((Timestamp::now() + keep).as_second().to_string()),
-            )
-        })
+            .item("pk", AttributeValue::S(key.partition_key()))
+            .item("sk", AttributeValue::S(key.sort_key()))
+            .item("version", number(VERSION))
+            .item("body", AttributeValue::S(json))
     }
 
-    /// Says whether the item's condition held.
-    async fn write(&self, put: PutItemFluentBuilder) -> Result<bool, Failure> {
-        match self.gate.call(Call::PutItem, || put.send()).await {
+    /// Says whether the request's condition held.
+    async fn write(&self, request: PutItemFluentBuilder) -> Result<bool, Failure> {
+        match self.gate.call(Call::PutItem, || request.send()).await {
+            Ok(_) => Ok(true),
             Err(failure) if failure.message.starts_with("ConditionalCheckFailed") => Ok(false),
-            result => result.map(|_| true),
+            Err(failure) => Err(failure),
         }
-    }
-
-    /// Of one account, or of all.
-    pub async fn known(&self, account: Option<&str>) -> Result<Vec<Known>, Failure> {
-        self.query(KNOWN.to_owned(), account.map(|id| format!("{id}#")))
-            .await?
-            .iter()
-            .map(body)
-            .collect()
-    }
-
-    /// Does nothing if a newer look has written.
-    pub async fn remember(&self, known: &Known) -> Result<(), Failure> {
-        let looked = N(known.looked.as_millisecond().to_string());
-        let put = self
-            .item(KNOWN.to_owned(), known_key(known), known, None)
-            .item("looked", looked.clone());
-        let put = put
-            .condition_expression("attribute_not_exists(pk) OR looked <= :looked")
-            .expression_attribute_values(":looked", looked);
-        self.write(put).await.map(drop)
-    }
-
-    pub async fn forget(&self, known: &Known) -> Result<(), Failure> {
-        let delete = self
-            .client
-            .delete_item()
-            .table_name(&self.name)
-            .key("pk", S(KNOWN.to_owned()))
-            .key("sk", S(known_key(known)));
-        self.gate
-            .call(Call::DeleteItem, || delete.send())
-            .await
-            .map(drop)
     }
 }
 
 /// With no table nothing is remembered, so every finding opens every time.
 impl Store for Option<Table> {
     async fn load(&self, place: &Place) -> Result<(Head, Vec<Entry>), Failure> {
+        let mut head = Head::default();
+        let mut entries = Vec::new();
         let Some(table) = self else {
-            return Ok(Default::default());
+            return Ok((head, entries));
         };
-        let items = table.query(partition(place), None).await?;
-        let (heads, entries): (Vec<_>, Vec<_>) = items
-            .iter()
-            .partition(|item| item.get("sk") == Some(&S(HEAD.to_owned())));
-        Ok((
-            heads
-                .first()
-                .map_or(Ok(Head::default()), |item| body(item))?,
-            entries.into_iter().map(body).collect::<Result<_, _>>()?,
-        ))
+        let head_key = ItemKey::Head(place).sort_key();
+        for item in table.query(KeyRange::Place(place)).await? {
+            if string_attribute(&item, "sk") == Some(&head_key) {
+                head = read_body(&item)?;
+            } else {
+                entries.push(read_body(&item)?);
+            }
+        }
+        Ok((head, entries))
     }
 
     async fn advance(&self, place: &Place, head: &Head) -> Result<bool, Failure> {
-        let Some(table) = self else { return Ok(true) };
-        // The token lets the SDK repeat a write whose answer was lost, without the repeat losing to the original.
-        let token = S(format!("{:032x}", fastrand::u128(..)));
-        let put = table
-            .item(
-                partition(place),
-                HEAD.to_owned(),
-                head,
-                Some(SignedDuration::from_hours(30 * 24)),
-            )
-            .item("revision", N(head.revision.to_string()))
-            .item("writer", token.clone())
+        let Some(table) = self else {
+            return Ok(true);
+        };
+        // The SDK repeats a write whose answer was lost. Without this token, the repeat would take
+        // the original for another worker's write.
+        let writer = AttributeValue::S(format!("{:032x}", fastrand::u128(..)));
+        let request = table
+            .put_request(ItemKey::Head(place), head)
+            .item("expires", expiry_after(HEAD_LIFETIME))
+            .item("revision", number(head.revision))
+            .item("writer", writer.clone())
             .condition_expression(
                 "attribute_not_exists(pk) OR revision = :before OR writer = :writer",
             )
-            .expression_attribute_values(":before", N(head.revision.saturating_sub(1).to_string()))
-            .expression_attribute_values(":writer", token);
-        table.write(put).await
+            .expression_attribute_values(":before", number(head.revision.saturating_sub(1)))
+            .expression_attribute_values(":writer", writer);
+        table.write(request).await
     }
 
     async fn put(&self, place: &Place, entry: &Entry) -> Result<(), Failure> {
-        let Some(table) = self else { return Ok(()) };
-        let keep = entry.is_spent().then_some(SignedDuration::from_hours(25));
-        table
-            .write(table.item(
-                partition(place),
-                format!("finding#{}", entry.finding.id),
-                entry,
-                keep,
-            ))
-            .await
-            .map(drop)
+        let Some(table) = self else {
+            return Ok(());
+        };
+        let finding_id = &entry.finding.id;
+        let mut request = table.put_request(ItemKey::Entry { place, finding_id }, entry);
+        if entry.may_expire() {
+            request = request.item("expires", expiry_after(EXPIRING_ENTRY_LIFETIME));
+        }
+        table.write(request).await?;
+        Ok(())
     }
+}
+
+/// An item that cannot be read stops the work, because writing over it would lose what a newer
+/// release stored.
+fn read_body<T: DeserializeOwned>(item: &Item) -> Result<T, Failure> {
+    if version_of(item) == Some(VERSION)
+        && let Some(json) = string_attribute(item, "body")
+        && let Ok(body) = serde_json::from_str(json)
+    {
+        return Ok(body);
+    }
+    let sort_key = string_attribute(item, "sk");
+    let message = format!("the ledger item {sort_key:?} is not of version {VERSION}");
+    Err(Failure::new(Call::Query, FailureKind::Other, message))
+}
+
+fn version_of(item: &Item) -> Option<u32> {
+    item.get("version")?.as_n().ok()?.parse().ok()
+}
+
+fn string_attribute<'a>(item: &'a Item, name: &str) -> Option<&'a String> {
+    item.get(name)?.as_s().ok()
+}
+
+fn number(value: impl ToString) -> AttributeValue {
+    AttributeValue::N(value.to_string())
+}
+
+/// The value at which DynamoDB's time to live deletes an item.
+fn expiry_after(lifetime: SignedDuration) -> AttributeValue {
+    number((Timestamp::now() + lifetime).as_second())
 }

@@ -1,138 +1,286 @@
-//! What one look changes in the ledger. This is a pure function.
+//! Decides what one look changes in one place. `docs/monitor.md` describes the same rules for
+//! users.
 
 use std::collections::BTreeMap;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::Head;
-use super::entry::{Entry, Pending, Policy, Told};
-use crate::core::finding::{Cause, Finding, Resolution, Severity};
+use super::entry::{Entry, FLAPPING_WINDOW, Pending, Told};
+use super::trim::{MOST_AFFECTED, trimmed};
+use super::{Area, Head, Look, NoticeOptions};
+use crate::core::finding::{Finding, Resolution, Severity};
 use crate::core::rules;
 use crate::core::text::digest;
 
-const HOUR: SignedDuration = SignedDuration::from_hours(1);
 const DAY: SignedDuration = SignedDuration::from_hours(24);
-const FLAPS: usize = 3;
-const MOST_AFFECTED: usize = 300;
-const MOST_COMMAND_BYTES: usize = 32 << 10;
+/// How many settling periods a new node source is given to get its mapping.
+const GRACE_PERIODS: i32 = 10;
+/// Past this, an entry forgets which sources it has announced, so that it cannot grow without end.
+const MOST_ANNOUNCED_SOURCES: usize = 3 * MOST_AFFECTED;
 
-/// What a look can say of findings that it did not make.
-pub trait Witness {
-    /// Whether it covered the finding and could read all that the finding rests on.
-    fn is_sure_of(&self, finding: &Finding) -> bool;
-    /// Why a finding that it did not see is over, or `None` if it cannot tell.
-    fn ending(&self, finding: &Finding) -> Option<Resolution>;
-    /// Whether not seeing the finding is enough to drop it while it is still unannounced.
-    fn doubts(&self, finding: &Finding) -> bool {
-        self.ending(finding).is_some()
-    }
-    /// Whether no second look will come, so that what it ends does not wait for one.
-    fn is_final(&self) -> bool {
-        false
-    }
-}
-
-/// One look, as it concerns one place.
-pub struct Look<'a> {
-    pub started: Timestamp,
-    pub cause: Option<&'a Cause>,
-    pub seen: &'a [Finding],
-    /// The regions of which it covered every finding here, as in [`Head::looked`].
-    pub whole: Vec<String>,
-    pub witness: &'a dyn Witness,
-}
-
+/// A place as it is after a look.
 pub(super) struct Decision {
-    /// Every entry, and whether it changed.
-    pub entries: Vec<(Entry, bool)>,
-    pub looked: BTreeMap<String, Timestamp>,
-    pub again: Option<Timestamp>,
+    /// Every entry of the place, changed or not.
+    pub entries: Vec<DecidedEntry>,
+    /// The new value of [`Head::looked`].
+    pub looked: BTreeMap<Area, Timestamp>,
+    /// The earliest time at which a second look can confirm something.
+    pub look_again_at: Option<Timestamp>,
+}
+
+pub(super) struct DecidedEntry {
+    pub entry: Entry,
+    pub has_changed: bool,
 }
 
 pub(super) fn decide(
     head: &Head,
     entries: Vec<Entry>,
     look: &Look,
-    policy: &Policy,
+    options: &NoticeOptions,
     now: Timestamp,
 ) -> Decision {
-    let mut all: BTreeMap<String, (Option<Entry>, Option<&Finding>)> = entries
-        .into_iter()
-        .map(|entry| (entry.finding.id.clone(), (Some(entry), None)))
-        .collect();
-    for finding in look.seen {
-        all.entry(finding.id.clone()).or_default().1 = Some(finding);
-    }
-    let mut decision = Decision {
-        entries: Vec::new(),
-        looked: head.looked.clone(),
-        again: None,
+    let decider = Decider {
+        head,
+        look,
+        options,
+        now,
     };
-    for (before, seen) in all.into_values() {
-        let Some(mut entry) = before
-            .clone()
-            .or_else(|| Some(Entry::new(stored(seen?, None))))
-        else {
-            continue;
+    let mut decided = Vec::new();
+    let mut second_looks = Vec::new();
+    for Pair { stored, seen } in pair_by_id(entries, look.seen) {
+        let mut entry = match (&stored, seen) {
+            (Some(entry), _) => entry.clone(),
+            (None, Some(finding)) => Entry::new(trimmed(finding, None)),
+            (None, None) => continue,
         };
-        let region = seen
-            .unwrap_or(&entry.finding)
-            .region
-            .clone()
-            .unwrap_or_default();
-        let newest = head
-            .looked
-            .get(&region)
-            .copied()
-            .unwrap_or_default()
-            .max(entry.looked);
-        // What an event alone shows, no later look contradicts.
-        let from_event = seen.is_some_and(rules::is_from_event_alone);
-        if look.started >= newest || from_event {
-            let step = Step { look, policy, now };
-            // A source that is gone can keep a finding open, and cannot start one.
-
-            let (spoke, due) =
-                match seen.filter(|finding| entry.is_live() || !finding.only_lingers()) {
-                    Some(finding) => (true, step.saw(&mut entry, finding)),
-                    None if before.is_none() => continue,
-                    None => step.missed(&mut entry),
-                };
-            if spoke && !look.whole.contains(&region) {
-                entry.looked = entry.looked.max(look.started);
-            }
-            decision.again = decision.again.into_iter().chain(due).min();
-        } else if before.is_none() {
-            continue;
+        match decider.apply(&mut entry, seen) {
+            Effect::Ignored if stored.is_none() => continue,
+            Effect::Ignored | Effect::Noted => {}
+            Effect::NeedsSecondLook(due) => second_looks.push(due),
         }
-        let changed = before.as_ref() != Some(&entry);
-        decision.entries.push((entry, changed));
+        let has_changed = stored.as_ref() != Some(&entry);
+        decided.push(DecidedEntry { entry, has_changed });
     }
-    for region in &look.whole {
-        let looked = decision.looked.entry(region.clone()).or_default();
-        *looked = look.started.max(*looked);
+
+    let mut looked = head.looked.clone();
+    for area in &look.whole_areas {
+        let newest = looked.entry(area.clone()).or_default();
+        *newest = look.started.max(*newest);
     }
-    decision
+    Decision {
+        entries: decided,
+        looked,
+        look_again_at: second_looks.into_iter().min(),
+    }
 }
 
-struct Step<'a> {
+/// What the ledger has and what the look saw under one finding id.
+#[derive(Default)]
+struct Pair<'a> {
+    stored: Option<Entry>,
+    seen: Option<&'a Finding>,
+}
+
+fn pair_by_id(entries: Vec<Entry>, seen: &[Finding]) -> impl Iterator<Item = Pair<'_>> {
+    let mut pairs = BTreeMap::<String, Pair>::new();
+    for entry in entries {
+        let pair = pairs.entry(entry.finding.id.clone()).or_default();
+        pair.stored = Some(entry);
+    }
+    for finding in seen {
+        let pair = pairs.entry(finding.id.clone()).or_default();
+        pair.seen = Some(finding);
+    }
+    pairs.into_values()
+}
+
+/// What a look did to one entry.
+#[derive(PartialEq)]
+enum Effect {
+    /// The look is too old, or has nothing to say about the finding.
+    Ignored,
+    Noted,
+    /// The look found a change, which a look that starts at this time or later can confirm.
+    NeedsSecondLook(Timestamp),
+}
+
+/// Applies one look to the entries of a place.
+struct Decider<'a> {
+    head: &'a Head,
     look: &'a Look<'a>,
-    policy: &'a Policy,
+    options: &'a NoticeOptions,
     now: Timestamp,
 }
 
-impl Step<'_> {
-    fn settle(&self, finding: &Finding) -> SignedDuration {
-        if !rules::behaviour_of(finding).is_announced_at_once {
-            self.policy.settle
-        } else {
-            SignedDuration::ZERO
+impl Decider<'_> {
+    fn apply(&self, entry: &mut Entry, seen: Option<&Finding>) -> Effect {
+        let area = Area::of(seen.unwrap_or(&entry.finding));
+        // No later look can contradict a finding that rests on an event alone.
+        let is_from_event = seen.is_some_and(rules::is_from_event_alone);
+        if self.look.started < self.newest_look_at(entry, &area) && !is_from_event {
+            return Effect::Ignored;
+        }
+        let effect = match seen {
+            // A node source that is gone can keep a finding open, and cannot start one.
+            Some(finding) if entry.is_live() || !finding.only_lingers() => {
+                self.apply_presence(entry, finding)
+            }
+            _ => self.apply_absence(entry),
+        };
+        if effect != Effect::Ignored && !self.look.whole_areas.contains(&area) {
+            entry.looked = entry.looked.max(self.look.started);
+        }
+        effect
+    }
+
+    /// The start of the newest look that has covered the entry.
+    fn newest_look_at(&self, entry: &Entry, area: &Area) -> Timestamp {
+        let at_whole_area = self.head.looked.get(area).copied().unwrap_or_default();
+        at_whole_area.max(entry.looked)
+    }
+
+    fn apply_presence(&self, entry: &mut Entry, finding: &Finding) -> Effect {
+        if self.is_day_old_event(entry) {
+            *entry = Entry::new(trimmed(finding, None));
+        }
+        if entry.open {
+            self.update_open(entry, finding);
+            return Effect::Noted;
+        }
+        let settle = self.settling_period(finding);
+        let mut due = self.note_disagreement(entry, settle);
+        if let Some(end_of_grace) = self.end_of_grace(finding, settle) {
+            due = due.max(end_of_grace);
+        }
+        if self.look.started < due {
+            return Effect::NeedsSecondLook(due);
+        }
+        entry.finding = trimmed(finding, entry.take_pending_cause());
+        entry.open = true;
+        entry.reason = None;
+        entry.revision += 1;
+        entry.sources = source_digests(finding).collect();
+        entry.count_toward_flapping(self.now);
+        Effect::Noted
+    }
+
+    /// A finding that rests on an event alone never resolves. After a day, a repeat of the event
+    /// is news again.
+    fn is_day_old_event(&self, entry: &Entry) -> bool {
+        let opened_at = entry.worsened_at.last();
+        entry.open
+            && entry.is_from_event_alone()
+            && opened_at.is_some_and(|&time| time + DAY < self.now)
+    }
+
+    /// When the oldest affected source stops counting as new. `None` if there is nothing to wait
+    /// for, which includes any source of unknown age.
+    fn end_of_grace(&self, finding: &Finding, settle: SignedDuration) -> Option<Timestamp> {
+        if settle.is_zero() {
+            return None;
+        }
+        let sources = finding.affected.iter();
+        let created: Option<Vec<Timestamp>> = sources.map(|source| source.created).collect();
+        let oldest = created?.into_iter().min()?;
+        Some(oldest.min(self.look.started) + settle * GRACE_PERIODS)
+    }
+
+    /// The finding is open, and the look saw it again.
+    fn update_open(&self, entry: &mut Entry, finding: &Finding) {
+        entry.pending = None;
+        let has_risen = finding.severity > entry.finding.severity;
+        let has_fallen = finding.severity < entry.finding.severity;
+        let has_spread = finding.cluster.is_some()
+            && source_digests(finding).any(|source| !entry.sources.contains(&source));
+        if has_fallen && !entry.has_worsened_lately(self.now) {
+            entry.flapping = false;
+        }
+
+        if has_risen {
+            // Even a look that could not read everything may raise the severity.
+            entry.count_toward_flapping(self.now);
+            self.revise(entry, finding);
+        } else if (has_fallen || has_spread)
+            && !entry.flapping
+            && self.look.resolver.is_sure_of(&entry.finding)
+        {
+            self.revise(entry, finding);
+        } else if self.is_reminder_due(entry, finding) {
+            entry.finding = trimmed(finding, entry.finding.cause.take());
+            entry.remind = true;
         }
     }
 
-    /// Notes that this look disagrees with the entry, and gives the time from which a look can confirm that.
-    /// The wait runs from now, since the look's data may be old.
-    fn disagree(&self, entry: &mut Entry, wait: SignedDuration) -> Timestamp {
+    /// Stores the finding as a new revision, which is announced as a change.
+    fn revise(&self, entry: &mut Entry, finding: &Finding) {
+        if entry.sources.len() > MOST_ANNOUNCED_SOURCES {
+            entry.sources.clear();
+        }
+        entry.sources.extend(source_digests(finding));
+        entry.finding = trimmed(finding, self.look.cause.cloned());
+        entry.revision += 1;
+    }
+
+    fn is_reminder_due(&self, entry: &Entry, finding: &Finding) -> bool {
+        finding.severity == Severity::Critical
+            && matches!(entry.people, Told::Open(_))
+            && entry.people_told_at + DAY <= self.now
+    }
+
+    fn apply_absence(&self, entry: &mut Entry) -> Effect {
+        let resolver = self.look.resolver;
+        if entry.open {
+            return match resolver.resolution(&entry.finding) {
+                Some(reason) if !entry.is_from_event_alone() => self.resolve(entry, reason),
+                _ => Effect::Ignored,
+            };
+        }
+        if entry.pending.is_some() && resolver.fails_to_confirm(&entry.finding) {
+            entry.pending = None;
+            return Effect::Noted;
+        }
+        Effect::Ignored
+    }
+
+    /// Resolves the entry if its finding has been gone for long enough.
+    fn resolve(&self, entry: &mut Entry, reason: Resolution) -> Effect {
+        let is_immediate = self.look.resolver.is_final()
+            || matches!(reason, Resolution::Suppressed | Resolution::OutOfScope);
+        let wait = if is_immediate {
+            SignedDuration::ZERO
+        } else if entry.flapping {
+            FLAPPING_WINDOW
+        } else {
+            self.settling_period(&entry.finding)
+        };
+        let due = self.note_disagreement(entry, wait);
+        if self.look.started >= due {
+            entry.finding.cause = entry.take_pending_cause();
+            entry.open = false;
+            entry.reason = Some(reason);
+            entry.remind = false;
+            Effect::Noted
+        } else if wait == FLAPPING_WINDOW {
+            // The hourly sweeps will show whether it stays away, so it needs no look of its own.
+            Effect::Noted
+        } else {
+            Effect::NeedsSecondLook(due)
+        }
+    }
+
+    fn settling_period(&self, finding: &Finding) -> SignedDuration {
+        if rules::behaviour_of(finding).is_announced_at_once {
+            SignedDuration::ZERO
+        } else {
+            self.options.settle
+        }
+    }
+
+    /// Notes that this look disagrees with the entry, and gives the time from which a look can
+    /// confirm that. The wait runs from when the first such look was entered, and not from when it
+    /// started, since its data may be old.
+    fn note_disagreement(&self, entry: &mut Entry, wait: SignedDuration) -> Timestamp {
         let is_first = entry.pending.is_none();
         let pending = entry.pending.get_or_insert(Pending {
             since: self.now,
@@ -149,115 +297,6 @@ impl Step<'_> {
             pending.since + wait
         }
     }
-
-    /// Notes an opening or a rise in severity.
-    fn flare(&self, entry: &mut Entry) {
-        entry.opens.retain(|&at| at + HOUR > self.now);
-        entry.opens.push(self.now);
-        entry.flapping = entry.opens.len() >= FLAPS;
-    }
-
-    /// Gives the time at which to look again, if any.
-    fn saw(&self, entry: &mut Entry, finding: &Finding) -> Option<Timestamp> {
-        if entry.open
-            && entry.is_from_event_alone()
-            && entry.opens.last().is_some_and(|&at| at + DAY < self.now)
-        {
-            *entry = Entry::new(stored(finding, None));
-        }
-        if entry.open {
-            self.stayed(entry, finding);
-            return None;
-        }
-        let settle = self.settle(finding);
-        let oldest_source = finding
-            .affected
-            .iter()
-            .map(|source| source.created)
-            .min()
-            .flatten()
-            .filter(|_| !settle.is_zero());
-        let grown_up = oldest_source.map(|created| created.min(self.look.started) + settle * 10);
-        let due = self
-            .disagree(entry, settle)
-            .max(grown_up.unwrap_or_default());
-        if self.look.started < due {
-            return Some(due);
-        }
-        entry.finding = stored(
-            finding,
-            entry.pending.take().and_then(|pending| pending.cause),
-        );
-        self.flare(entry);
-        (entry.open, entry.reason) = (true, None);
-        (entry.revision, entry.sources) = (entry.revision + 1, source_digests(finding).collect());
-        None
-    }
-
-    fn stayed(&self, entry: &mut Entry, finding: &Finding) {
-        entry.pending = None;
-        // A look that saw only part can raise the alarm and cannot lower it.
-        let (was, is) = (entry.finding.severity, finding.severity);
-        let spread = finding.cluster.is_some()
-            && source_digests(finding).any(|source| !entry.sources.contains(&source));
-        entry.flapping &= entry.opens.last().is_some_and(|&at| at + HOUR > self.now) || is >= was;
-        if is > was
-            || (is < was || spread)
-                && !entry.flapping
-                && self.look.witness.is_sure_of(&entry.finding)
-        {
-            if is > was {
-                self.flare(entry);
-            }
-            if entry.sources.len() > 3 * MOST_AFFECTED {
-                entry.sources.clear();
-            }
-            entry.sources.extend(source_digests(finding));
-            (entry.finding, entry.revision) = (
-                stored(finding, self.look.cause.cloned()),
-                entry.revision + 1,
-            );
-        } else if is == Severity::Critical
-            && matches!(entry.people, Told::Open(_))
-            && entry.people_told_at + DAY <= self.now
-        {
-            (entry.finding, entry.remind) = (stored(finding, entry.finding.cause.take()), true);
-        }
-    }
-
-    /// Says whether the look could speak of the finding, and when to look again.
-    fn missed(&self, entry: &mut Entry) -> (bool, Option<Timestamp>) {
-        let witness = self.look.witness;
-        if !entry.open {
-            return (
-                entry
-                    .pending
-                    .take_if(|_| witness.doubts(&entry.finding))
-                    .is_some(),
-                None,
-            );
-        }
-        let Some(reason) = witness
-            .ending(&entry.finding)
-            .filter(|_| !entry.is_from_event_alone())
-        else {
-            return (false, None);
-        };
-        let wait = match reason {
-            _ if witness.is_final() => SignedDuration::ZERO,
-            Resolution::Suppressed | Resolution::OutOfScope => SignedDuration::ZERO,
-            // It stays open until it has been quiet for an hour, which the sweeps will show.
-            _ if entry.flapping => HOUR,
-            _ => self.settle(&entry.finding),
-        };
-        let due = self.disagree(entry, wait);
-        if self.look.started < due {
-            return (true, Some(due).filter(|_| wait != HOUR));
-        }
-        entry.finding.cause = entry.pending.take().and_then(|pending| pending.cause);
-        (entry.open, entry.reason, entry.remind) = (false, Some(reason), false);
-        (true, None)
-    }
 }
 
 fn source_digests(finding: &Finding) -> impl Iterator<Item = String> {
@@ -266,30 +305,4 @@ fn source_digests(finding: &Finding) -> impl Iterator<Item = String> {
         .iter()
         .take(MOST_AFFECTED)
         .map(|source| digest(&[&source.kind.to_string(), &source.name]))
-}
-
-/// The finding, cut so that it fits a DynamoDB item and an SNS message. Commands go whole or not at all.
-fn stored(finding: &Finding, cause: Option<Cause>) -> Finding {
-    let mut finding = Finding {
-        cause,
-        ..finding.clone()
-    };
-    if finding.affected.len() > MOST_AFFECTED {
-        let more = finding.affected.split_off(MOST_AFFECTED).len();
-        finding.evidence.push(format!(
-            "{more} more sources are affected; `eks-role-auditor audit` lists them all"
-        ));
-    }
-    if finding
-        .fix
-        .commands
-        .iter()
-        .map(|command| command.as_str().len())
-        .sum::<usize>()
-        > MOST_COMMAND_BYTES
-    {
-        finding.fix.commands.clear();
-        finding.fix.summary += " `eks-role-auditor audit` prints the commands.";
-    }
-    finding
 }

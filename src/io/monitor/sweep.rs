@@ -1,259 +1,217 @@
-//! The sweep of everything, which mends whatever events missed. With a queue it fans out by account, then by region.
+//! The hourly audit of everything, which finds whatever the events missed.
+//!
+//! With a queue it fans out: one message for each account, and from that one for each region.
 
 use std::collections::BTreeSet;
 
 use jiff::{SignedDuration, Timestamp};
 
-use super::witness::Decree;
-use super::{Error, Run, add};
+use super::close::{self, Dropped, is_failed_listing};
+use super::error::first_error;
+use super::look::{self, Reading};
+use super::{Error, Invocation, conclude};
 use crate::core::audit::AccountAudit;
 use crate::core::concurrent::each;
 use crate::core::coverage::Memory;
-use crate::core::finding::{Finding, Resolution};
-use crate::core::ledger::known::Known;
-use crate::core::ledger::{Look, Place};
-use crate::core::model::{Call, Failure, Iam, Read, Scope};
+use crate::core::finding::Resolution;
+use crate::core::ledger::index::{AccountRecord, Index, Record};
+use crate::core::ledger::{Look, Place, ResolveAtOnce};
+use crate::core::model::{Failure, Scope};
+use crate::core::monitor::packed_iam;
 use crate::core::trigger::Work;
-use crate::core::{packed, rules};
 use crate::io::collect::organization::{Choice, closed};
 
-/// Leaves room in an SQS message of 256 KiB.
-const MOST_IAM_BYTES: usize = 200_000;
+const ACCOUNT_MESSAGES_AT_ONCE: usize = 16;
+const REGION_MESSAGES_AT_ONCE: usize = 8;
+/// Without a queue, this invocation sweeps the accounts itself.
+const ACCOUNT_SWEEPS_AT_ONCE: usize = 4;
 
-impl Run<'_> {
-    pub(super) async fn sweep(&self) -> Result<(), Error> {
-        let (own, reach, now) = (&self.accounts.own, &self.settings.reach, Timestamp::now());
-        let known = self.in_time(self.known(None)).await??;
-        let remembered: BTreeSet<String> =
-            known.iter().map(|known| known.account.clone()).collect();
-        let listed = self.in_time(reach.list_accounts(own)).await?;
-        let mut results = Vec::new();
-        if reach.accounts == Choice::All {
-            results.push(self.report_listing(listed.as_ref().err(), now).await);
-        }
-        // Without a listing, the accounts of the last one are still swept.
-        let accounts =
-            listed.unwrap_or_else(|_| remembered.iter().chain([&own.account]).cloned().collect());
-        self.members.replace(accounts.clone());
-        let reason = if reach.accounts == Choice::All {
-            Resolution::Gone
-        } else {
-            Resolution::OutOfScope
-        };
-        for account in remembered.difference(&accounts) {
-            results.push(self.close(account, &known, &|_| true, reason).await);
-        }
-        let one = async |account: String| {
-            let work = Work {
-                account,
-                ..Work::default()
-            };
-            match &self.queue {
-                Some(queue) => Ok(self
-                    .in_time(queue.send(work, SignedDuration::ZERO))
-                    .await??),
-                None => Box::pin(self.sweep_account(&work)).await,
-            }
-        };
-        results.extend(each(accounts, if self.queue.is_some() { 16 } else { 4 }, one).await);
-        results.into_iter().collect()
+/// One account's failure does not keep the others from being swept.
+pub(super) async fn everything(invocation: &Invocation<'_>) -> Result<(), Error> {
+    let started = Timestamp::now();
+    let own = invocation.own_session();
+    let reach = invocation.reach();
+    let is_organization = reach.accounts == Choice::All;
+    let index = invocation.whole_index().await?;
+    let listed = invocation.in_time(reach.list_accounts(own)).await?;
+
+    let mut results = Vec::new();
+    if is_organization {
+        results.push(report_listing(invocation, listed.as_ref().err(), started).await);
     }
+    let records = index.records().iter();
+    let remembered: BTreeSet<String> = records.map(|record| record.account().to_owned()).collect();
+    let accounts = match listed {
+        Ok(accounts) => accounts,
+        // The accounts of the last listing are still swept.
+        Err(_) => remembered.iter().chain([&own.account]).cloned().collect(),
+    };
+    invocation.monitor.members.replace(accounts.clone());
 
-    /// Announces that the organization's accounts could not be listed, or that they can again.
-    async fn report_listing(
-        &self,
-        failure: Option<&Failure>,
-        started: Timestamp,
-    ) -> Result<(), Error> {
-        let (own, config) = (&self.accounts.own, &self.settings.config);
-        let account = failure.map(|failure| closed(own, failure.clone()));
-        let findings = account
-            .as_ref()
-            .map(|account| AccountAudit::new(account, Memory::NONE, config, started).findings);
-        let seen = &findings.unwrap_or_default().active;
-        let witness = &Decree {
-            ends: &|finding| rules::failed_call(finding) == Some(&Call::ListAccounts),
+    let reason = if is_organization {
+        Resolution::Gone
+    } else {
+        Resolution::OutOfScope
+    };
+    for account in remembered.difference(&accounts) {
+        results.push(close::run(invocation, account, &index, Dropped::Account, reason).await);
+    }
+    results.extend(start_accounts(invocation, accounts).await);
+    first_error(results)
+}
+
+/// Announces that the organization's accounts could not be listed, or that they can be again.
+async fn report_listing(
+    invocation: &Invocation<'_>,
+    failure: Option<&Failure>,
+    started: Timestamp,
+) -> Result<(), Error> {
+    let own = invocation.own_session();
+    let mut seen = Vec::new();
+    if let Some(failure) = failure {
+        let account = closed(own, failure.clone());
+        let audit = AccountAudit::new(&account, Memory::NONE, invocation.config(), started);
+        seen = audit.findings.active;
+    }
+    let look = Look {
+        started,
+        cause: None,
+        seen: &seen,
+        whole_areas: Vec::new(),
+        resolver: &ResolveAtOnce {
+            matches: is_failed_listing,
             reason: Resolution::Fixed,
-        };
-        let look = Look {
-            started,
-            cause: None,
-            seen,
-            whole: Vec::new(),
-            witness,
-        };
-        Ok(self
-            .record(
-                &Place {
-                    account: own.account.clone(),
-                    cluster: None,
-                },
-                &look,
-            )
+        },
+    };
+    let place = Place::of_account(&own.account);
+    invocation.enter(&place, &look).await?;
+    Ok(())
+}
+
+/// Queues a sweep of each account, or with no queue makes them here.
+async fn start_accounts(
+    invocation: &Invocation<'_>,
+    accounts: BTreeSet<String>,
+) -> Vec<Result<(), Error>> {
+    let works = accounts.into_iter().map(|account| Work {
+        account,
+        ..Work::default()
+    });
+    match &invocation.monitor.queue {
+        Some(queue) => {
+            each(works, ACCOUNT_MESSAGES_AT_ONCE, async |work| {
+                let sent = invocation
+                    .in_time(queue.send(work, SignedDuration::ZERO))
+                    .await?;
+                Ok(sent?)
+            })
             .await
-            .map(drop)?)
-    }
-
-    pub(super) async fn sweep_account(&self, work: &Work) -> Result<(), Error> {
-        let session = self.accounts.session(&work.account);
-        let known = self.in_time(self.known(Some(&work.account))).await??;
-        let whole = match self.in_time(self.settings.reach.scope(&session)).await? {
-            Ok(scope) => scope,
-            Err(failure) => {
-                // It is listed all the same, so that its finding closes if the account leaves.
-                if let Some(table) = self.table.as_ref().filter(|_| known.is_empty()) {
-                    self.in_time(table.remember(&Known::new(&work.account, "", "")))
-                        .await??;
-                }
-                return self
-                    .enter(
-                        work,
-                        &closed(&session, failure),
-                        Timestamp::now(),
-                        &known,
-                        Memory::NONE,
-                    )
-                    .await;
-            }
-        };
-        let regions: Vec<String> = whole.regions.keys().cloned().collect();
-        let scope = if self.queue.is_some() {
-            Scope {
-                regions: Default::default(),
-                ..whole.clone()
-            }
-        } else {
-            whole.clone()
-        };
-        let looked = self
-            .look(
-                &Work {
-                    scope: Some(scope.clone()),
-                    ..work.clone()
-                },
-                scope,
-            )
-            .await;
-        if let Some(queue) = &self.queue {
-            let iam = looked
-                .as_ref()
-                .ok()
-                .and_then(|(account, started)| Some((pack(&account.iam)?, *started)));
-            let send = |region: &String| {
-                let scope = Scope {
-                    cluster_globs: whole.cluster_globs.clone(),
-                    ..Scope::whole_regions([region.clone()])
-                };
-                queue.send(
-                    Work {
-                        scope: Some(scope),
-                        iam: iam.clone(),
-                        ..work.clone()
-                    },
-                    SignedDuration::ZERO,
-                )
-            };
-            self.in_time(each(&regions, 8, send))
-                .await?
-                .into_iter()
-                .collect::<Result<(), _>>()?;
         }
-        let (_, started) = looked?;
-        let is_dropped = |region: &str| !region.is_empty() && !whole.regions.contains_key(region);
-        if known.iter().any(|known| is_dropped(&known.region)) {
-            self.close(&work.account, &known, &is_dropped, Resolution::OutOfScope)
-                .await?;
+        None => {
+            each(works, ACCOUNT_SWEEPS_AT_ONCE, async |work| {
+                Box::pin(one_account(invocation, &work)).await
+            })
+            .await
         }
-        if let Some(table) = &self.table {
-            self.in_time(table.remember(&Known {
-                looked: started,
-                regions,
-                ..Known::new(&work.account, "", "")
-            }))
-            .await??;
-        }
-        add(&self.tally.sweeps, 1);
-        Ok(())
-    }
-
-    /// Closes the findings in the account's regions that pass the test, and forgets their clusters.
-    async fn close(
-        &self,
-        account: &str,
-        known: &[Known],
-        in_region: &dyn Fn(&str) -> bool,
-        reason: Resolution,
-    ) -> Result<(), Error> {
-        let Some(table) = &self.table else {
-            return Ok(());
-        };
-        let ends = |finding: &Finding| {
-            rules::failed_call(finding) != Some(&Call::ListAccounts)
-                && in_region(finding.region.as_deref().unwrap_or_default())
-        };
-        let witness = &Decree {
-            ends: &ends,
-            reason,
-        };
-        let look = Look {
-            started: Timestamp::now(),
-            cause: None,
-            seen: &[],
-            whole: Vec::new(),
-            witness,
-        };
-        let records: Vec<&Known> = known
-            .iter()
-            .filter(|known| known.account == account && in_region(&known.region))
-            .collect();
-        let clusters = records
-            .iter()
-            .filter(|known| known.is_cluster())
-            .map(|known| Some((known.region.clone(), known.cluster.clone())));
-        for cluster in clusters.chain([None]) {
-            self.record(
-                &Place {
-                    account: account.to_owned(),
-                    cluster,
-                },
-                &look,
-            )
-            .await?;
-        }
-        for record in records {
-            self.in_time(table.forget(record)).await??;
-        }
-        Ok(())
     }
 }
 
-/// As much of IAM as fits a message: all of it, or else all with partial policies, or else only the roles that could
-/// run nodes. What is left out is read singly.
-fn pack(iam: &Iam) -> Option<String> {
-    if !iam.complete {
-        return None;
+pub(super) async fn one_account(invocation: &Invocation<'_>, work: &Work) -> Result<(), Error> {
+    let session = invocation.monitor.accounts.session(&work.account);
+    let index = invocation.index_of(&work.account).await?;
+    let whole = match invocation
+        .in_time(invocation.reach().scope(&session))
+        .await?
+    {
+        Ok(scope) => scope,
+        Err(failure) => return report_unreadable(invocation, work, &index, failure).await,
+    };
+
+    // With a queue, this look reads only IAM, and each region gets a look of its own.
+    let mut scope = whole.clone();
+    if invocation.monitor.queue.is_some() {
+        scope.regions.clear();
     }
-    if let Some(packed) = pack_if_it_fits(iam) {
-        return Some(packed);
+    let own_work = Work {
+        scope: Some(scope.clone()),
+        ..work.clone()
+    };
+    let reading = look::run(invocation, &own_work, scope).await;
+    // The regions are swept even if this look has failed.
+    queue_regions(invocation, work, &whole, reading.as_ref().ok()).await?;
+    let started = reading?.started;
+
+    let dropped = Dropped::RegionsOutside(&whole);
+    let mut records = index.records().iter();
+    if records.any(|record| dropped.includes(record.region())) {
+        close::run(
+            invocation,
+            &work.account,
+            &index,
+            dropped,
+            Resolution::OutOfScope,
+        )
+        .await?;
     }
-    let mut part = iam.clone();
-    part.make_policies_partial();
-    if let Some(packed) = pack_if_it_fits(&part) {
-        return Some(packed);
-    }
-    part.complete = false;
-    part.roles
-        .retain(|_, role| matches!(role, Read::Found(role) if role.grants.is_some()));
-    let used: BTreeSet<&String> = part
-        .roles
-        .values()
-        .filter_map(Read::found)
-        .flat_map(|role| role.policy_arns())
-        .collect();
-    part.policies.retain(|arn, _| used.contains(arn));
-    pack_if_it_fits(&part)
+    let record = Record::Account(AccountRecord {
+        account: work.account.clone(),
+        looked: started,
+        regions: whole.regions.into_keys().collect(),
+    });
+    invocation.remember(&record).await?;
+    invocation.tally.sweeps.update(|count| count + 1);
+    Ok(())
 }
 
-fn pack_if_it_fits(iam: &Iam) -> Option<String> {
-    packed::pack(iam).filter(|text| text.len() <= MOST_IAM_BYTES)
+/// Announces that nothing of the account could be read.
+async fn report_unreadable(
+    invocation: &Invocation<'_>,
+    work: &Work,
+    index: &Index,
+    failure: Failure,
+) -> Result<(), Error> {
+    // It goes in the index all the same, so that this finding resolves if the account leaves.
+    if index.is_empty() {
+        let record = Record::Account(AccountRecord::never_swept(&work.account));
+        invocation.remember(&record).await?;
+    }
+    let session = invocation.monitor.accounts.session(&work.account);
+    let reading = Reading {
+        account: closed(&session, failure),
+        started: Timestamp::now(),
+    };
+    conclude::run(invocation, work, &reading, index, Memory::NONE).await
+}
+
+/// Queues a look at each region, with the account's IAM if it was read and fits a message.
+async fn queue_regions(
+    invocation: &Invocation<'_>,
+    work: &Work,
+    whole: &Scope,
+    reading: Option<&Reading>,
+) -> Result<(), Error> {
+    let Some(queue) = &invocation.monitor.queue else {
+        return Ok(());
+    };
+    let mut iam = None;
+    if let Some(reading) = reading
+        && let Some(packed) = packed_iam::pack(&reading.account.iam)
+    {
+        iam = Some((packed, reading.started));
+    }
+    let works = whole.regions.keys().map(|region| {
+        let mut scope = Scope::within(&whole.cluster_globs);
+        scope.add_region(region);
+        Work {
+            scope: Some(scope),
+            iam: iam.clone(),
+            ..work.clone()
+        }
+    });
+    let results = invocation
+        .in_time(each(works, REGION_MESSAGES_AT_ONCE, |work| {
+            queue.send(work, SignedDuration::ZERO)
+        }))
+        .await?;
+    Ok(first_error(results)?)
 }

@@ -1,78 +1,92 @@
-//! CloudTrail never sees an edit of aws-auth, so the watch reads each known cluster's every minute.
+//! The watch, which reads the aws-auth of each cluster in the index every minute.
+//!
+//! An edit of aws-auth goes to the Kubernetes API, so CloudTrail sends no event for it.
 
 use jiff::Timestamp;
 
-use super::{Error, Run, index};
+use super::error::first_error;
+use super::{Error, Invocation, look, sweep};
 use crate::core::concurrent::each;
 use crate::core::finding::Cause;
-use crate::core::ledger::known::Known;
+use crate::core::ledger;
+use crate::core::ledger::index::{ClusterRecord, Fingerprint};
 use crate::core::model::{FailureKind, Scope};
 use crate::core::trigger::Work;
 use crate::io::collect::eks;
 
-impl Run<'_> {
-    pub(super) async fn watch(&self) -> Result<(), Error> {
-        let (own, reach) = (&self.accounts.own, &self.settings.reach);
-        let known = self.in_time(self.known(None)).await??;
-        // A new deployment should not wait an hour for its first sweep.
-        if !known.iter().any(|known| known.region.is_empty())
-            && self.table.is_some()
-            && self.queue.is_some()
-        {
-            return self.sweep().await;
-        }
-        let is_watched = |known: &&Known| {
-            known.answered
-                && known.aws_auth.is_some()
-                && reach.accounts.admits(&known.account, &own.account)
-                && reach.regions.admits(&known.region, own.region())
-                && reach.cluster_globs.admits(&known.cluster)
-        };
-        let check = async |known: &Known| {
-            let now = self.in_time(self.fingerprint(known)).await?;
-            if now == known.aws_auth {
-                return Ok(());
-            }
-            let mut scope = Scope {
-                cluster_globs: reach.cluster_globs.clone(),
-                ..Scope::default()
-            };
-            scope.add_cluster(&known.region, &known.cluster);
-            let time = Timestamp::from_second(Timestamp::now().as_second()).ok();
-            let was_read = |state: &Option<String>| {
-                state
-                    .as_ref()
-                    .is_some_and(|state| !state.starts_with(index::FAILED))
-            };
-            let cause = (was_read(&now) && was_read(&known.aws_auth))
-                .then(|| Cause::aws_auth_edit("change", time));
-            let work = Work {
-                account: known.account.clone(),
-                scope: Some(scope),
-                cause,
-                ..Work::default()
-            };
-            match Box::pin(self.work(work)).await {
-                // The stored version is still the old one, so the next watch tries again.
-                Err(Error::Ledger(crate::core::ledger::Error::Busy)) => Ok(()),
-                result => result,
-            }
-        };
-        each(known.iter().filter(is_watched), 32, check)
-            .await
-            .into_iter()
-            .collect()
-    }
+const CLUSTERS_AT_ONCE: usize = 32;
 
-    async fn fingerprint(&self, known: &Known) -> Option<String> {
-        let session = self.accounts.session(&known.account);
-        match eks::Reader::new(&session, &known.region)
-            .aws_auth(&known.cluster)
-            .await
-        {
-            Ok(read) => read.as_ref().map(index::fingerprint),
-            Err(failure) if failure.kind == FailureKind::NotFound => None,
-            Err(_) => Some(index::UNDESCRIBED.to_owned()),
-        }
+pub(super) async fn run(invocation: &Invocation<'_>) -> Result<(), Error> {
+    let monitor = invocation.monitor;
+    let index = invocation.whole_index().await?;
+    // A new deployment should not wait an hour for its first sweep.
+    let has_swept = index.accounts().next().is_some();
+    if !has_swept && monitor.table.is_some() && monitor.queue.is_some() {
+        return sweep::everything(invocation).await;
     }
+    let watched = index
+        .clusters()
+        .filter(|cluster| is_watched(invocation, cluster));
+    let results = each(watched, CLUSTERS_AT_ONCE, |cluster| {
+        look_if_changed(invocation, cluster)
+    })
+    .await;
+    first_error(results)
+}
+
+fn is_watched(invocation: &Invocation, cluster: &ClusterRecord) -> bool {
+    cluster.has_answered
+        && cluster.aws_auth.is_some()
+        && invocation.admits_account(&cluster.account)
+        && invocation.admits_region(&cluster.region)
+        && invocation.reach().cluster_globs.admits(&cluster.name)
+}
+
+async fn look_if_changed(
+    invocation: &Invocation<'_>,
+    cluster: &ClusterRecord,
+) -> Result<(), Error> {
+    let present = invocation
+        .in_time(read_fingerprint(invocation, cluster))
+        .await?;
+    if present == cluster.aws_auth {
+        return Ok(());
+    }
+    let mut scope = Scope::within(&invocation.reach().cluster_globs);
+    scope.add_cluster(&cluster.region, &cluster.name);
+    let work = Work {
+        account: cluster.account.clone(),
+        scope: Some(scope.clone()),
+        cause: cause_of_change(cluster.aws_auth.as_ref(), present.as_ref()),
+        ..Work::default()
+    };
+    match Box::pin(look::run(invocation, &work, scope)).await {
+        Ok(_) => Ok(()),
+        // The index still has the old fingerprint, so the next watch tries again.
+        Err(Error::Ledger(ledger::Error::Busy)) => Ok(()),
+        Err(error) => Err(error),
+    }
+}
+
+/// `None` if the cluster is gone, or no longer uses aws-auth.
+async fn read_fingerprint(
+    invocation: &Invocation<'_>,
+    cluster: &ClusterRecord,
+) -> Option<Fingerprint> {
+    let session = invocation.monitor.accounts.session(&cluster.account);
+    let reader = eks::Reader::new(&session, &cluster.region);
+    match reader.aws_auth(&cluster.name).await {
+        Ok(aws_auth) => aws_auth.as_ref().map(Fingerprint::of),
+        Err(failure) if failure.kind == FailureKind::NotFound => None,
+        Err(_) => Some(Fingerprint::NOT_DESCRIBED),
+    }
+}
+
+/// A change of fingerprint proves an edit only if aws-auth could be read both times.
+fn cause_of_change(before: Option<&Fingerprint>, after: Option<&Fingerprint>) -> Option<Cause> {
+    if !before?.was_read() || !after?.was_read() {
+        return None;
+    }
+    let this_second = Timestamp::from_second(Timestamp::now().as_second()).ok();
+    Some(Cause::aws_auth_edit("change", this_second))
 }

@@ -1,0 +1,95 @@
+//! What the monitor knows of each account, region and cluster.
+//!
+//! With the index, an event is routed to the clusters that it concerns without reading any, and
+//! the watch can tell that an aws-auth has changed.
+
+mod cluster;
+mod fingerprint;
+mod record;
+mod stored;
+mod uses;
+
+pub use cluster::ClusterRecord;
+pub use fingerprint::Fingerprint;
+use jiff::Timestamp;
+pub use record::{AccountRecord, Record, RegionRecord};
+pub use uses::Use;
+
+use crate::core::coverage::Memory;
+use crate::core::model::ClusterId;
+
+/// The records of one account or of all, in the order of their keys.
+///
+/// The methods that take a region or a cluster are for the index of one account.
+#[derive(Debug, Default)]
+pub struct Index {
+    records: Vec<Record>,
+}
+
+impl Index {
+    pub fn new(records: Vec<Record>) -> Self {
+        Self { records }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.records.is_empty()
+    }
+
+    pub fn records(&self) -> &[Record] {
+        &self.records
+    }
+
+    pub fn accounts(&self) -> impl Iterator<Item = &AccountRecord> {
+        self.records.iter().filter_map(|record| match record {
+            Record::Account(account) => Some(account),
+            _ => None,
+        })
+    }
+
+    fn regions(&self) -> impl Iterator<Item = &RegionRecord> {
+        self.records.iter().filter_map(|record| match record {
+            Record::Region(region) => Some(region),
+            _ => None,
+        })
+    }
+
+    pub fn clusters(&self) -> impl Iterator<Item = &ClusterRecord> {
+        self.records.iter().filter_map(|record| match record {
+            Record::Cluster(cluster) => Some(cluster),
+            _ => None,
+        })
+    }
+
+    pub fn cluster(&self, id: ClusterId) -> Option<&ClusterRecord> {
+        self.clusters().find(|cluster| cluster.id() == id)
+    }
+
+    /// Whether a look has covered the whole region, so that each of its clusters has a record.
+    pub fn covers_region(&self, region: &str) -> bool {
+        self.regions().any(|record| record.region == region)
+    }
+
+    pub fn has_cluster_in(&self, region: &str) -> bool {
+        self.clusters().any(|cluster| cluster.region == region)
+    }
+
+    /// Whether the region's list of clusters, or an aws-auth there, could be read at some time.
+    pub fn has_read_region(&self, region: &str) -> bool {
+        let has_listed_clusters = self
+            .regions()
+            .any(|record| record.region == region && record.read_before);
+        let has_read_aws_auth = self
+            .clusters()
+            .any(|cluster| cluster.region == region && cluster.read_before);
+        has_listed_clusters || has_read_aws_auth
+    }
+
+    /// What the earlier looks at the account add to a new one.
+    pub fn memory(&self, now: Timestamp) -> Memory {
+        let mut memory = Memory::default();
+        for cluster in self.clusters() {
+            cluster.add_to_memory(&mut memory, now);
+        }
+        memory
+    }
+}

@@ -1,0 +1,77 @@
+//! The keys under which the ledger's items are stored. `docs/formats.md` lists them.
+//!
+//! Deployed tables hold these keys, so they must never change.
+
+use super::Place;
+use super::index::Record;
+
+const INDEX_PARTITION: &str = "known";
+
+/// Names one item.
+#[derive(Debug, Clone, Copy)]
+pub enum ItemKey<'a> {
+    Head(&'a Place),
+    Entry {
+        place: &'a Place,
+        finding_id: &'a str,
+    },
+    Record(&'a Record),
+}
+
+impl ItemKey<'_> {
+    pub fn partition_key(self) -> String {
+        match self {
+            Self::Head(place) | Self::Entry { place, .. } => partition_of(place),
+            Self::Record(_) => INDEX_PARTITION.to_owned(),
+        }
+    }
+
+    pub fn sort_key(self) -> String {
+        match self {
+            // This sorts before every finding, so a query reads the head first.
+            Self::Head(_) => "#head".to_owned(),
+            Self::Entry { finding_id, .. } => format!("finding#{finding_id}"),
+            Self::Record(Record::Account(record)) => format!("{}##", record.account),
+            Self::Record(Record::Region(record)) => {
+                format!("{}#{}#", record.account, record.region)
+            }
+            Self::Record(Record::Cluster(record)) => {
+                format!("{}#{}#{}", record.account, record.region, record.name)
+            }
+        }
+    }
+}
+
+/// Names the items that one query reads.
+#[derive(Debug, Clone, Copy)]
+pub enum KeyRange<'a> {
+    /// The place's head and all its entries.
+    Place(&'a Place),
+    WholeIndex,
+    IndexOfAccount(&'a str),
+}
+
+impl KeyRange<'_> {
+    pub fn partition_key(self) -> String {
+        match self {
+            Self::Place(place) => partition_of(place),
+            Self::WholeIndex | Self::IndexOfAccount(_) => INDEX_PARTITION.to_owned(),
+        }
+    }
+
+    /// How the sort keys in the range begin. `None` is the whole partition.
+    pub fn sort_key_prefix(self) -> Option<String> {
+        match self {
+            Self::Place(_) | Self::WholeIndex => None,
+            Self::IndexOfAccount(account) => Some(format!("{account}#")),
+        }
+    }
+}
+
+fn partition_of(place: &Place) -> String {
+    let account = &place.account;
+    match place.cluster_id() {
+        Some(cluster) => format!("cluster#{account}#{}#{}", cluster.region, cluster.name),
+        None => format!("account#{account}"),
+    }
+}

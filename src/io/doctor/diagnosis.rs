@@ -1,0 +1,106 @@
+//! What the doctor says of each part of a deployment, and how that is printed.
+
+use serde::Serialize;
+use serde_json::json;
+
+use crate::core::model::Failure;
+use crate::core::report::{self, Format};
+use crate::core::text::{code, visible, wrap};
+
+// The columns of the text format.
+const STATE_WIDTH: usize = 8;
+const NAME_WIDTH: usize = 28;
+const DETAIL_WIDTH: usize = 70;
+
+// These are the exit codes of an audit that is clean, has findings, or is incomplete.
+const EXIT_HEALTHY: u8 = 0;
+const EXIT_PROBLEM: u8 = 1;
+const EXIT_UNKNOWN: u8 = 3;
+
+/// The health of one part. Its JSON is public.
+#[derive(Debug, Serialize)]
+pub struct Diagnosis {
+    name: String,
+    #[serde(flatten)]
+    health: Health,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(tag = "state", content = "detail", rename_all = "lowercase")]
+pub(super) enum Health {
+    /// Says what was found to be in order.
+    Ok(String),
+    /// Says what is wrong, and how to mend it.
+    Problem(String),
+    /// Says which call failed, so that the part could not be examined.
+    Unknown(String),
+}
+
+impl Health {
+    pub fn unknown(failure: &Failure) -> Self {
+        let message = code(&failure.message);
+        Self::Unknown(format!("`{}` failed: {message}", failure.call))
+    }
+
+    fn label(&self) -> &'static str {
+        match self {
+            Self::Ok(_) => "ok",
+            Self::Problem(_) => "PROBLEM",
+            Self::Unknown(_) => "unknown",
+        }
+    }
+
+    fn detail(&self) -> &str {
+        match self {
+            Self::Ok(detail) | Self::Problem(detail) | Self::Unknown(detail) => detail,
+        }
+    }
+}
+
+impl From<Result<Health, Failure>> for Health {
+    fn from(examined: Result<Health, Failure>) -> Self {
+        examined.unwrap_or_else(|failure| Self::unknown(&failure))
+    }
+}
+
+impl Diagnosis {
+    pub(super) fn new(name: impl Into<String>, health: impl Into<Health>) -> Self {
+        Self {
+            name: name.into(),
+            health: health.into(),
+        }
+    }
+
+    fn markdown(&self) -> String {
+        let label = self.health.label();
+        format!("- **{label}** {}: {}\n", self.name, self.health.detail())
+    }
+
+    fn text(&self) -> String {
+        let label = self.health.label();
+        let name = visible(&self.name);
+        let indent = " ".repeat(STATE_WIDTH + 1 + NAME_WIDTH + 1);
+        let detail = wrap(self.health.detail(), DETAIL_WIDTH, &indent);
+        format!("{label:STATE_WIDTH$} {name:NAME_WIDTH$} {detail}\n")
+    }
+}
+
+pub fn exit_code(diagnoses: &[Diagnosis]) -> u8 {
+    let mut exit_code = EXIT_HEALTHY;
+    for diagnosis in diagnoses {
+        match diagnosis.health {
+            Health::Problem(_) => return EXIT_PROBLEM,
+            Health::Unknown(_) => exit_code = EXIT_UNKNOWN,
+            Health::Ok(_) => {}
+        }
+    }
+    exit_code
+}
+
+pub fn render(diagnoses: &[Diagnosis], format: Format) -> String {
+    match format {
+        Format::Json | Format::Sarif => report::json(&json!({"version": 1, "checks": diagnoses})),
+        Format::Markdown => diagnoses.iter().map(Diagnosis::markdown).collect(),
+        Format::Text => diagnoses.iter().map(Diagnosis::text).collect(),
+    }
+}

@@ -1,0 +1,111 @@
+//! Looks for the reasons that a deployment could be silent. It finds the deployment's parts by
+//! their names.
+
+mod delivery;
+mod deployment;
+mod diagnosis;
+mod event_rules;
+mod index;
+mod trails;
+
+use std::collections::BTreeSet;
+
+use deployment::Deployment;
+use diagnosis::Health;
+pub use diagnosis::{Diagnosis, exit_code, render};
+use jiff::Timestamp;
+
+use crate::core::ledger::index::Index;
+use crate::core::model::{Failure, FailureKind};
+use crate::core::text::code;
+use crate::io::aws::{Accounts, Session};
+
+/// Examines each part of the deployment of this name. It fails only if there is no such deployment.
+pub async fn examine(
+    accounts: &Accounts,
+    name: &str,
+    send_test_alert: bool,
+) -> Result<Vec<Diagnosis>, String> {
+    let deployment = Deployment::new(&accounts.own, name);
+    let index = deployment.read_index().await;
+    if let Err(failure) = &index
+        && failure.kind == FailureKind::NotFound
+    {
+        return Err(no_such_deployment(&deployment));
+    }
+
+    let mut diagnoses = Vec::new();
+    for region in regions_with_events(&deployment, &index) {
+        diagnoses.extend(examine_region(&deployment, region).await);
+    }
+    let last_sweep = match &index {
+        Ok(index) => index::last_sweep(index, Timestamp::now()),
+        Err(failure) => Health::unknown(failure),
+    };
+    diagnoses.push(Diagnosis::new("last sweep", last_sweep));
+    let grants = match &index {
+        Ok(index) => index::grants(index),
+        Err(failure) => Health::unknown(failure),
+    };
+    diagnoses.push(Diagnosis::new("cluster grants", grants));
+    let dead_letters = delivery::dead_letters(&deployment).await;
+    diagnoses.push(Diagnosis::new("dead-letter queue", dead_letters));
+    let subscribers = delivery::subscribers(&deployment).await;
+    diagnoses.push(Diagnosis::new("subscribers", subscribers));
+    if send_test_alert {
+        let sent = delivery::send_test_alert(&deployment).await;
+        diagnoses.push(Diagnosis::new("test alert", sent));
+    }
+    Ok(diagnoses)
+}
+
+/// A script that removes what the deployment would otherwise leave behind in clusters.
+pub async fn list_grants(session: &Session, name: &str) -> Result<String, String> {
+    let deployment = Deployment::new(session, name);
+    match deployment.read_index().await {
+        Ok(index) => Ok(index::revoking_script(&index, &session.partition)),
+        Err(failure) if failure.kind == FailureKind::NotFound => {
+            Err(no_such_deployment(&deployment))
+        }
+        Err(failure) => Err(failure.to_string()),
+    }
+}
+
+fn no_such_deployment(deployment: &Deployment) -> String {
+    format!(
+        "there is no deployment {} in {}; pass --stack and --region",
+        code(deployment.name),
+        code(deployment.region())
+    )
+}
+
+/// The regions of the deployment's own account from which events must arrive.
+fn regions_with_events<'a>(
+    deployment: &'a Deployment,
+    index: &'a Result<Index, Failure>,
+) -> BTreeSet<&'a str> {
+    let mut regions = BTreeSet::from([deployment.region(), deployment.iam_region()]);
+    if let Ok(index) = index {
+        for cluster in index.clusters() {
+            if cluster.account == deployment.session.account {
+                regions.insert(&cluster.region);
+            }
+        }
+    }
+    regions
+}
+
+/// An event needs a trail to record it, and then a rule to send it on.
+async fn examine_region(deployment: &Deployment<'_>, region: &str) -> [Diagnosis; 2] {
+    let trail = trails::examine(deployment, region).await;
+    let rule = event_rules::examine(deployment, region).await;
+    let kind_of_rule = if region == deployment.region() {
+        "event rule"
+    } else {
+        "forwarder"
+    };
+    [
+        Diagnosis::new(format!("trail in {region}"), trail),
+        Diagnosis::new(format!("{kind_of_rule} in {region}"), rule),
+    ]
+}

@@ -1,0 +1,151 @@
+//! The second half of a look: judges what was read, enters the findings in the ledger, queues the
+//! next look if one is needed, and updates the index.
+
+use jiff::Timestamp;
+
+use super::error::first_error;
+use super::look::Reading;
+use super::{Error, Invocation};
+use crate::core::audit::AccountAudit;
+use crate::core::concurrent::each;
+use crate::core::coverage::Memory;
+use crate::core::finding::Finding;
+use crate::core::ledger::index::{ClusterRecord, Index, Record};
+use crate::core::ledger::{Look, Place};
+use crate::core::monitor::follow_up;
+use crate::core::monitor::index_changes::{self, IndexChange};
+use crate::core::monitor::places::{self, EnteredPlace};
+use crate::core::trigger::Work;
+
+const PLACES_AT_ONCE: usize = 4;
+const RECORDS_AT_ONCE: usize = 8;
+
+/// One place's failure does not keep the news of the others from being announced.
+pub(super) async fn run(
+    invocation: &Invocation<'_>,
+    work: &Work,
+    reading: &Reading,
+    index: &Index,
+    memory: &Memory,
+) -> Result<(), Error> {
+    invocation.tally.looks.update(|count| count + 1);
+    let audit = AccountAudit::new(
+        &reading.account,
+        memory,
+        invocation.config(),
+        reading.started,
+    );
+    tracing::info!(
+        account = reading.account.id,
+        clusters = audit.coverage.clusters().len(),
+        findings = audit.findings.active.len(),
+        "looked"
+    );
+    let conclusion = Conclusion {
+        invocation,
+        work,
+        reading,
+        index,
+        audit: &audit,
+    };
+
+    let places = places::findings_by_place(&audit, index);
+    let results = each(places, PLACES_AT_ONCE, |(place, seen)| {
+        conclusion.enter(place, seen)
+    })
+    .await;
+    let mut entered = Vec::new();
+    let mut errors = Vec::new();
+    for result in results {
+        match result {
+            Ok(place) => entered.push(place),
+            Err(error) => errors.push(error),
+        }
+    }
+
+    // Once the index has a cluster's new fingerprint, the watch no longer sees a change there. So
+    // the second look must be safely on its way first.
+    conclusion.queue_next_look(&entered).await?;
+    conclusion.update_cluster_records(&entered).await?;
+    match errors.into_iter().next() {
+        Some(error) => Err(error),
+        // A region's record says that all its clusters are in the index, so it is written last.
+        None => conclusion.update_region_records().await,
+    }
+}
+
+/// A look that has been read and judged.
+struct Conclusion<'a> {
+    invocation: &'a Invocation<'a>,
+    work: &'a Work,
+    reading: &'a Reading,
+    /// The account's index as it was before the look.
+    index: &'a Index,
+    audit: &'a AccountAudit<'a>,
+}
+
+impl Conclusion<'_> {
+    async fn enter(&self, place: Place, seen: Vec<Finding>) -> Result<EnteredPlace, Error> {
+        let account = &self.reading.account;
+        // A sweep resolves the findings of a deleted cluster only if the index has the cluster. So
+        // it goes there before it has any findings.
+        if let Some(cluster) = place.cluster_id()
+            && !seen.is_empty()
+            && self.index.cluster(cluster).is_none()
+        {
+            let record = Record::Cluster(ClusterRecord::placeholder(&account.id, cluster));
+            self.invocation.remember(&record).await?;
+        }
+        let look = Look {
+            started: self.reading.started,
+            cause: self.work.cause.as_ref(),
+            seen: &seen,
+            whole_areas: places::whole_areas(account, &place),
+            resolver: self.audit,
+        };
+        let outcome = self.invocation.enter(&place, &look).await?;
+        Ok(EnteredPlace { place, outcome })
+    }
+
+    async fn queue_next_look(&self, entered: &[EnteredPlace]) -> Result<(), Error> {
+        let monitor = self.invocation.monitor;
+        let account = &self.reading.account;
+        let settle = monitor.notice_options.settle;
+        if let Some(queue) = &monitor.queue
+            && monitor.table.is_some()
+            && let Some(next) =
+                follow_up::next_look(self.work, account, entered, settle, Timestamp::now())
+        {
+            self.invocation
+                .in_time(queue.send(next.work, next.delay))
+                .await??;
+        }
+        Ok(())
+    }
+
+    async fn update_cluster_records(&self, entered: &[EnteredPlace]) -> Result<(), Error> {
+        let Some(table) = &self.invocation.monitor.table else {
+            return Ok(());
+        };
+        let started = self.reading.started;
+        let results =
+            self.invocation
+                .in_time(each(entered, RECORDS_AT_ONCE, async |place| {
+                    match index_changes::for_cluster(place, self.audit, self.index, started) {
+                        Some(IndexChange::Remember(record)) => table.remember(&record).await,
+                        Some(IndexChange::Forget(record)) => table.forget(&record).await,
+                        None => Ok(()),
+                    }
+                }))
+                .await?;
+        Ok(first_error(results)?)
+    }
+
+    async fn update_region_records(&self) -> Result<(), Error> {
+        let Reading { account, started } = self.reading;
+        for record in index_changes::region_records(account, self.index, *started) {
+            self.invocation.remember(&Record::Region(record)).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,107 @@
+//! What a look must read: its scope, and whatever else it takes to judge the earlier findings.
+
+use std::collections::BTreeSet;
+
+use super::Invocation;
+use crate::core::coverage::Memory;
+use crate::core::ledger::Entry;
+use crate::core::ledger::index::Index;
+use crate::core::model::{Call, Failure, ProfileName, Scope};
+use crate::core::rules;
+use crate::io::collect::ReadRequest;
+use crate::io::collect::organization::Choice;
+use crate::io::collect::stacks::StackDepth;
+
+pub(super) async fn build(
+    invocation: &Invocation<'_>,
+    account: &str,
+    scope: Scope,
+    index: &Index,
+    memory: &Memory,
+) -> Result<ReadRequest, Failure> {
+    let mut request = ReadRequest {
+        skippable_regions: skippable_regions(invocation, &scope, index),
+        scope,
+        stacks: StackDepth::InScope,
+        exported_roles: memory.node_roles.clone(),
+        ..ReadRequest::default()
+    };
+    add_stacks_of_findings(&mut request.scope, invocation, index);
+    request.more_profiles = lingering_profiles(&request.scope, memory);
+    if is_as_wide_as_a_sweep(&request.scope) {
+        for entry in invocation.open_entries_of(account).await? {
+            add_reads_for(&entry, &mut request);
+        }
+    }
+    Ok(request)
+}
+
+/// When all regions are audited, one that the organization has closed is skipped in silence. That
+/// does not go for a region that used to be open, since losing sight of it is news.
+fn skippable_regions(invocation: &Invocation, scope: &Scope, index: &Index) -> BTreeSet<String> {
+    if invocation.reach().regions != Choice::All {
+        return BTreeSet::new();
+    }
+    scope
+        .regions
+        .keys()
+        .filter(|region| !index.has_read_region(region) && !index.has_cluster_in(region))
+        .cloned()
+        .collect()
+}
+
+/// Adds the stacks that the findings of the clusters in scope name, which may be in other regions.
+fn add_stacks_of_findings(scope: &mut Scope, invocation: &Invocation, index: &Index) {
+    let stacks: Vec<_> = index
+        .clusters()
+        .filter(|cluster| scope.has_cluster(&cluster.region, &cluster.name))
+        .flat_map(|cluster| &cluster.stacks)
+        .collect();
+    for stack in stacks {
+        if invocation.admits_region(&stack.region) {
+            scope.add_stack(&stack.region, &stack.name);
+        }
+    }
+}
+
+/// The instance profiles of the remembered Karpenter instances in scope.
+fn lingering_profiles(scope: &Scope, memory: &Memory) -> BTreeSet<ProfileName> {
+    let mut profiles = BTreeSet::new();
+    for (region, instances) in &memory.lingering {
+        for instance in instances {
+            if scope.has_cluster(region, &instance.cluster)
+                && let Some(profile) = &instance.profile
+            {
+                profiles.insert(profile.clone());
+            }
+        }
+    }
+    profiles
+}
+
+fn is_as_wide_as_a_sweep(scope: &Scope) -> bool {
+    let mut regions = scope.regions.keys();
+    scope.all_names || regions.any(|region| scope.has_whole_region(region))
+}
+
+/// Adds what a sweep must read so as not to resolve an open finding by mistake.
+fn add_reads_for(entry: &Entry, request: &mut ReadRequest) {
+    let finding = &entry.finding;
+    let judges_all_names = request.scope.all_names;
+
+    // A role that counted as a node role when it was new goes on counting as one.
+    if judges_all_names
+        && rules::behaviour_of(finding).keeps_its_role_in_scope
+        && let Some(role) = &finding.role
+    {
+        request.scope.roles.insert(role.clone());
+    }
+
+    // A sweep that skipped the call that fails would report it as mended.
+    if rules::failed_call(finding).is_some_and(Call::is_replaced_by_bulk_listing) {
+        request.read_by_name = true;
+        if judges_all_names && finding.region.is_none() {
+            request.probe_one_role = true;
+        }
+    }
+}
