@@ -9,19 +9,12 @@ use lambda_runtime::{Context, Diagnostic, LambdaEvent, service_fn};
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use tracing::Instrument;
-use tracing_subscriber::EnvFilter;
 
 use crate::core::config::Config;
 use crate::core::trigger;
 use crate::io::aws::Connection;
+use crate::io::logging::log_filter;
 use crate::io::monitor::{Error, Monitor, Settings, Tally};
-
-/// Only this crate logs unless `RUST_LOG` says otherwise, because the SDK's debug output holds
-/// request bodies.
-pub fn log_filter(level: &str) -> EnvFilter {
-    EnvFilter::try_from_default_env()
-        .unwrap_or_else(|_| EnvFilter::new(format!("eks_role_auditor={level}")))
-}
 
 /// Serves invocations until Lambda ends the process.
 pub async fn run() -> Result<(), lambda_runtime::Error> {

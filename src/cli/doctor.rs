@@ -3,7 +3,7 @@
 use super::args::DoctorArgs;
 use super::connect::connect;
 use super::{CliError, Exit, console};
-use crate::io::doctor;
+use crate::io::doctor::{self, Diagnosis};
 
 pub async fn run(args: &DoctorArgs) -> Result<Exit, CliError> {
     let accounts = connect(&args.connection, None).await?;
@@ -11,15 +11,14 @@ pub async fn run(args: &DoctorArgs) -> Result<Exit, CliError> {
         console::print(&doctor::list_grants(&accounts.own, &args.stack).await?)?;
         return Ok(Exit::Clean);
     }
-    let checks = doctor::examine(&accounts, &args.stack, args.send_test_alert).await?;
-    console::print(&doctor::render(&checks, args.format))?;
+    let diagnoses = doctor::examine(&accounts, &args.stack, args.send_test_alert).await?;
+    console::print(&doctor::render(&diagnoses, args.format))?;
 
-    let code = doctor::exit_code(&checks);
-    if code == Exit::Clean.code() {
-        Ok(Exit::Clean)
-    } else if code == Exit::Faulty.code() {
+    if diagnoses.iter().any(Diagnosis::is_problem) {
         Ok(Exit::Faulty)
-    } else {
+    } else if diagnoses.iter().any(Diagnosis::is_unknown) {
         Ok(Exit::Incomplete)
+    } else {
+        Ok(Exit::Clean)
     }
 }

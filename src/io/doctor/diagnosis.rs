@@ -12,11 +12,6 @@ const STATE_WIDTH: usize = 8;
 const NAME_WIDTH: usize = 28;
 const DETAIL_WIDTH: usize = 70;
 
-// These are the exit codes of an audit that is clean, has findings, or is incomplete.
-const EXIT_HEALTHY: u8 = 0;
-const EXIT_PROBLEM: u8 = 1;
-const EXIT_UNKNOWN: u8 = 3;
-
 /// The health of one part. Its JSON is public.
 #[derive(Debug, Serialize)]
 pub struct Diagnosis {
@@ -64,6 +59,15 @@ impl From<Result<Health, Failure>> for Health {
 }
 
 impl Diagnosis {
+    pub fn is_problem(&self) -> bool {
+        matches!(self.health, Health::Problem(_))
+    }
+
+    /// Whether a failed call kept the part from being examined.
+    pub fn is_unknown(&self) -> bool {
+        matches!(self.health, Health::Unknown(_))
+    }
+
     pub(super) fn new(name: impl Into<String>, health: impl Into<Health>) -> Self {
         Self {
             name: name.into(),
@@ -83,18 +87,6 @@ impl Diagnosis {
         let detail = wrap(self.health.detail(), DETAIL_WIDTH, &indent);
         format!("{label:STATE_WIDTH$} {name:NAME_WIDTH$} {detail}\n")
     }
-}
-
-pub fn exit_code(diagnoses: &[Diagnosis]) -> u8 {
-    let mut exit_code = EXIT_HEALTHY;
-    for diagnosis in diagnoses {
-        match diagnosis.health {
-            Health::Problem(_) => return EXIT_PROBLEM,
-            Health::Unknown(_) => exit_code = EXIT_UNKNOWN,
-            Health::Ok(_) => {}
-        }
-    }
-    exit_code
 }
 
 pub fn render(diagnoses: &[Diagnosis], format: Format) -> String {

@@ -12,7 +12,7 @@ use std::collections::BTreeSet;
 
 use deployment::Deployment;
 use diagnosis::Health;
-pub use diagnosis::{Diagnosis, exit_code, render};
+pub use diagnosis::{Diagnosis, render};
 use jiff::Timestamp;
 
 use crate::core::ledger::index::Index;
