@@ -16,6 +16,7 @@ mod catalogue;
 mod findings_topic;
 mod formats;
 mod grants;
+mod layers;
 mod manifests;
 mod memory;
 mod resolutions;

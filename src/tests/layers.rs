@@ -1,0 +1,210 @@
+//! Holds the structure that `docs/architecture.md` describes, by reading the source.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use regex_lite::Regex;
+
+use super::{files, product};
+
+/// The modules of `src/core`. Each may use only those that stand before it.
+const CORE_ORDER: [&str; 22] = [
+    "text",
+    "lines",
+    "packed",
+    "concurrent",
+    "input",
+    "template",
+    "model",
+    "aws_auth",
+    "commands",
+    "finding",
+    "coverage",
+    "fix",
+    "naming",
+    "rules",
+    "config",
+    "audit",
+    "what_if",
+    "trigger",
+    "ledger",
+    "monitor",
+    "report",
+    "notify",
+];
+
+/// Signs of I/O, of the clock, or of an SDK, none of which the core may have.
+const IMPURE: [&str; 13] = [
+    "aws_config",
+    "aws_sdk_",
+    "aws_smithy_",
+    "tokio",
+    "tracing",
+    "fastrand",
+    "std::env",
+    "std::fs",
+    "std::net",
+    "std::process",
+    "stdin()",
+    "stdout()",
+    "::now",
+];
+
+/// A source file, without its comments and its tests.
+struct SourceFile {
+    path: PathBuf,
+    code: String,
+}
+
+impl SourceFile {
+    fn read(path: PathBuf) -> Self {
+        let text = fs::read_to_string(&path).unwrap();
+        let before_tests = text.split("#[cfg(test)]\nmod tests {").next().unwrap();
+        let lines: Vec<&str> = before_tests
+            .lines()
+            .filter(|line| !line.trim_start().starts_with("//"))
+            .collect();
+        Self {
+            path,
+            code: lines.join("\n"),
+        }
+    }
+
+    /// The modules directly under `parent` that it names, as in `parent::a` or `parent::{a, b}`.
+    fn modules_used_from(&self, parent: &str) -> Vec<&str> {
+        let path = Regex::new(&format!(r"\b{parent}::(\w+|\{{[^;]*\}})")).unwrap();
+        let first_word = Regex::new(r"(?:^|[{,])\s*([a-z_]+)").unwrap();
+        let mut modules = Vec::new();
+        for used in path.captures_iter(&self.code) {
+            for word in first_word.captures_iter(used.get(1).unwrap().as_str()) {
+                modules.push(word.get(1).unwrap().as_str());
+            }
+        }
+        modules
+    }
+}
+
+fn source_folder() -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("src")
+}
+
+/// The files of a module such as `core/rules`, apart from those that hold only tests.
+fn files_of(module: &str) -> Vec<SourceFile> {
+    let folder = source_folder().join(module);
+    let mut to_visit = vec![if folder.is_dir() {
+        folder
+    } else {
+        folder.with_extension("rs")
+    }];
+    let mut found = Vec::new();
+    while let Some(path) = to_visit.pop() {
+        let name = path.file_stem().unwrap();
+        if name == "tests" || name == "simulation" {
+            continue;
+        }
+        if path.is_dir() {
+            to_visit.extend(files::list(&path));
+        } else if path.extension().is_some_and(|extension| extension == "rs") {
+            found.push(SourceFile::read(path));
+        }
+    }
+    assert!(!found.is_empty(), "there is no module {module}");
+    found
+}
+
+fn assert_none_mentions(files: &[SourceFile], forbidden: &[&str], why: &str) {
+    for file in files {
+        for text in forbidden {
+            assert!(
+                !file.code.contains(text),
+                "{} has `{text}`, but {why}",
+                file.path.display()
+            );
+        }
+    }
+}
+
+#[test]
+fn each_core_module_uses_only_those_before_it() {
+    for (position, module) in CORE_ORDER.iter().enumerate() {
+        let later = &CORE_ORDER[position + 1..];
+        for file in files_of(&format!("core/{module}")) {
+            for used in file.modules_used_from("crate::core") {
+                assert!(
+                    !later.contains(&used),
+                    "{} uses `{used}`, which comes after it",
+                    file.path.display()
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn every_core_module_has_its_place_in_the_order() {
+    for path in files::list(&source_folder().join("core")) {
+        let name = path.file_stem().unwrap().to_str().unwrap();
+        assert!(
+            name == "mod" || CORE_ORDER.contains(&name),
+            "add `{name}` to CORE_ORDER"
+        );
+    }
+}
+
+#[test]
+fn the_core_is_pure() {
+    assert_none_mentions(
+        &files_of("core"),
+        &IMPURE,
+        "the core does no I/O and has no clock",
+    );
+}
+
+#[test]
+fn nothing_uses_a_layer_above_it_or_the_other_entry_point() {
+    for (layer, may_use) in [
+        ("core", &["core"][..]),
+        ("io", &["core", "io"]),
+        ("cli", &["core", "io", "cli"]),
+        ("lambda", &["core", "io", "lambda"]),
+    ] {
+        for file in files_of(layer) {
+            for used in file.modules_used_from("crate") {
+                let is_layer = ["core", "io", "cli", "lambda"].contains(&used);
+                assert!(
+                    !is_layer || may_use.contains(&used),
+                    "{} uses `{used}`",
+                    file.path.display()
+                );
+            }
+        }
+    }
+}
+
+#[test]
+fn rules_look_only_through_the_views_that_record_it() {
+    let why = "the monitor must know what each finding rests on";
+    assert_none_mentions(&files_of("core/rules"), &["unrecorded"], why);
+}
+
+#[test]
+fn only_audit_runs_rules() {
+    let mut others = files_of("");
+    others.retain(|file| {
+        let core = source_folder().join("core");
+        !file.path.starts_with(core.join("rules")) && !file.path.starts_with(core.join("audit"))
+    });
+    assert_none_mentions(
+        &others,
+        &["rule.check", "Check::"],
+        "only `audit` runs rules",
+    );
+}
+
+#[test]
+fn only_rules_name_a_particular_rule() {
+    let mut others = files_of("");
+    others.retain(|file| !file.path.starts_with(source_folder().join("core/rules")));
+    let why = "what is special about a rule belongs in its `Behaviour`";
+    assert_none_mentions(&others, &product::rule_ids(), why);
+}
