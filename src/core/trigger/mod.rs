@@ -1,164 +1,150 @@
-//! Turns a payload into a task: where to look, and who did it. The verdict never comes from the payload.
+//! Turns the payload of an invocation into a task.
+//!
+//! A payload says only where to look and who made the change. Events arrive late, twice and out
+//! of order, so the verdict comes from reading the account. The one exception is
+//! [`Target::Refusal`], which leaves nothing in the account to read.
 
 mod audit_log;
+mod cloud_trail;
 mod event;
+mod event_bridge;
+mod field;
+pub mod names;
 #[cfg(test)]
 mod tests;
+mod work;
 
-use aws_lambda_events::sqs::SqsEvent;
-use jiff::Timestamp;
-use serde::{Deserialize, Serialize};
+use aws_lambda_events::sqs::{SqsEvent, SqsMessage};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
 use serde_json::Value;
+use strum::EnumString;
 
-use crate::core::finding::Cause;
-use crate::core::model::{ProfileName, RoleName, Scope};
-use crate::core::rules::RefusedRole;
+use crate::core::text::code;
+pub use event::{Event, IamChange, Target};
+pub use work::{WORK_VERSION, Work};
 
-const EXPECTED: &str = "expected an EventBridge event, an SQS batch, a CloudWatch Logs subscription payload, \
-    {\"action\": \"sweep\"}, {\"action\": \"watch\"}, or {\"action\": \"audit\"} with optional cluster, region and account";
+const EXPECTED: &str = "expected an EventBridge event, an SQS batch, a CloudWatch Logs \
+                        subscription payload, {\"action\": \"sweep\"}, {\"action\": \"watch\"}, \
+                        or {\"action\": \"audit\"} with optional cluster, region and account";
 
+/// What is wrong with a payload. Its message goes on to list the payloads that are understood.
 #[derive(Debug, thiserror::Error)]
 #[error("{0}; {EXPECTED}")]
 pub struct BadPayload(pub String);
 
+/// What one invocation of the function is asked to do.
 #[derive(Debug)]
 pub enum Payload {
+    /// The function was invoked directly, by a person, a schedule or a log subscription.
     One(Task),
-    /// Each record's message id and what it holds.
+    /// The records of an SQS batch, each as its message id and its task. A bad record does not
+    /// spoil the others, since each can be handed back to the queue by its id.
     Batch(Vec<(String, Result<Task, BadPayload>)>),
 }
 
+/// One thing for the function to do.
 #[derive(Debug, PartialEq)]
 pub enum Task {
+    /// Audit now, and answer with the report.
     Audit(AuditRequest),
+    /// Look at every configured account and region.
     Sweep,
+    /// Check for edits of aws-auth, of which AWS sends no event.
     Watch,
+    /// Look at whatever a change could have affected.
     Event(Box<Event>),
+    /// Do what an earlier invocation put in the queue.
     Work(Box<Work>),
-    /// Well formed, and of no interest.
+    /// The payload is well formed, but of no interest.
     Nothing,
 }
 
+/// What an audit on demand is narrowed to. A field that is `None` does not narrow it.
 #[derive(Debug, Default, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct AuditRequest {
+    /// The payloads of a sweep and a watch are read into this type too, and this tells them apart.
     action: Option<String>,
     pub cluster: Option<String>,
     pub region: Option<String>,
     pub account: Option<String>,
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub struct Event {
-    /// `None` is the auditor's own.
-    pub account: Option<String>,
-    pub region: Option<String>,
-    pub target: Target,
-    pub cause: Cause,
+impl AuditRequest {
+    fn is_narrowed(&self) -> bool {
+        self.cluster.is_some() || self.region.is_some() || self.account.is_some()
+    }
 }
 
-#[derive(Debug, Clone, PartialEq)]
-pub enum Target {
-    Iam(IamChange),
-    /// IAM refused to create a role, and the event is the only evidence of that.
-    Refusal(RefusedRole),
-    Cluster(String),
-    Group {
-        name: String,
-        cluster: Option<String>,
-        resized_only: bool,
-    },
-    /// By name or id.
-    Stack(String),
-}
-
-#[derive(Debug, Clone, Default, PartialEq)]
-pub struct IamChange {
-    pub role: Option<RoleName>,
-    pub profile: Option<ProfileName>,
-    pub policy: Option<String>,
-    /// The role was created, deleted or retagged, so its name is judged.
-    pub naming: bool,
-    pub created: bool,
-    /// The event is CloudFormation's, and so belongs to a region.
-    pub by_stack: bool,
-    /// The cluster that the request's tags name.
-    pub cluster: Option<String>,
-}
-
-pub const WORK_VERSION: u32 = 1;
-
-/// A message that the function sends itself through the queue. Messages in flight survive an upgrade.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Work {
-    pub version: u32,
-    pub hops: u8,
-    pub account: String,
-    /// `None` is a sweep of the account.
-    pub scope: Option<Scope>,
-    pub cause: Option<Cause>,
-    /// Look again while something in scope is being created, updated or deleted.
-    pub follow: bool,
-    /// The role that was just created, which IAM may not show yet.
-    pub awaited_role: Option<RoleName>,
-    /// IAM as the sweep of the account read it, packed, and when it began to.
-    pub iam: Option<(String, Timestamp)>,
+/// What a person or a schedule can ask for in a payload's `action`.
+#[derive(Clone, Copy, EnumString)]
+#[strum(serialize_all = "lowercase")]
+enum Action {
+    Audit,
+    Sweep,
+    Watch,
 }
 
 pub fn parse(payload: Value) -> Result<Payload, BadPayload> {
-    if payload.get("Records").is_none() {
-        return task(payload).map(Payload::One);
+    if payload.get("Records").is_some() {
+        parse_batch(payload)
+    } else {
+        parse_task(payload).map(Payload::One)
     }
-    let batch: SqsEvent = serde_json::from_value(payload)
-        .map_err(|error| BadPayload(format!("not an SQS batch: {error}")))?;
-    let record = |record: aws_lambda_events::sqs::SqsMessage| {
-        let id = record
-            .message_id
-            .ok_or_else(|| BadPayload("a record has no messageId".into()))?;
-        let body = serde_json::from_str(&record.body.unwrap_or_default());
-        Ok((
-            id,
-            body.map_err(|error| BadPayload(format!("the record's body is not JSON: {error}")))
-                .and_then(task),
-        ))
-    };
-    batch
-        .records
-        .into_iter()
-        .map(record)
-        .collect::<Result<_, _>>()
-        .map(Payload::Batch)
 }
 
-fn task(payload: Value) -> Result<Task, BadPayload> {
-    let bad = |error: serde_json::Error| BadPayload(error.to_string());
+fn parse_batch(payload: Value) -> Result<Payload, BadPayload> {
+    let batch: SqsEvent = serde_json::from_value(payload)
+        .map_err(|error| BadPayload(format!("not an SQS batch: {error}")))?;
+    let mut records = Vec::new();
+    for record in batch.records {
+        let task = parse_record(&record);
+        let Some(id) = record.message_id else {
+            return Err(BadPayload("a record has no messageId".into()));
+        };
+        records.push((id, task));
+    }
+    Ok(Payload::Batch(records))
+}
+
+fn parse_record(record: &SqsMessage) -> Result<Task, BadPayload> {
+    let body = serde_json::from_str(record.body.as_deref().unwrap_or_default())
+        .map_err(|error| BadPayload(format!("the record's body is not JSON: {error}")))?;
+    parse_task(body)
+}
+
+fn parse_task(payload: Value) -> Result<Task, BadPayload> {
     if !payload.is_object() {
         Err(BadPayload("the payload is not a JSON object".into()))
     } else if payload.get("detail-type").is_some() {
-        Ok(event::task(&serde_json::from_value(payload).map_err(bad)?))
+        Ok(event_bridge::task(deserialize(payload)?))
     } else if let Some(logs) = payload.get("awslogs") {
         audit_log::task(logs)
     } else if payload["action"] == "work" {
-        let work: Work = serde_json::from_value(payload).map_err(bad)?;
-        (work.version == WORK_VERSION)
-            .then(|| Task::Work(Box::new(work)))
-            .ok_or_else(|| BadPayload("a work message of another version".into()))
+        work::task(deserialize(payload)?)
     } else {
-        let request: AuditRequest = serde_json::from_value(payload).map_err(bad)?;
-        let is_scoped =
-            request.cluster.is_some() || request.region.is_some() || request.account.is_some();
-        match request.action.as_deref() {
-            None | Some("audit") => Ok(Task::Audit(request)),
-            Some("sweep" | "watch") if is_scoped => Err(BadPayload(
-                "only an audit takes a cluster, region or account".into(),
-            )),
-            Some("sweep") => Ok(Task::Sweep),
-            Some("watch") => Ok(Task::Watch),
-            Some(other) => Err(BadPayload(format!(
-                "there is no action {}",
-                crate::core::text::code(other)
-            ))),
-        }
+        requested_task(deserialize(payload)?)
     }
+}
+
+fn requested_task(request: AuditRequest) -> Result<Task, BadPayload> {
+    let action = match &request.action {
+        None => Action::Audit,
+        Some(name) => name
+            .parse()
+            .map_err(|_| BadPayload(format!("there is no action {}", code(name))))?,
+    };
+    match action {
+        Action::Audit => Ok(Task::Audit(request)),
+        Action::Sweep | Action::Watch if request.is_narrowed() => Err(BadPayload(
+            "only an audit takes a cluster, region or account".into(),
+        )),
+        Action::Sweep => Ok(Task::Sweep),
+        Action::Watch => Ok(Task::Watch),
+    }
+}
+
+fn deserialize<T: DeserializeOwned>(payload: Value) -> Result<T, BadPayload> {
+    serde_json::from_value(payload).map_err(|error| BadPayload(error.to_string()))
 }

@@ -1,51 +1,82 @@
+//! Tests of reading payloads. Most start from a sample in `events/`.
+
 use std::collections::BTreeSet;
+use std::fs;
+use std::path::Path;
 
 use serde_json::json;
+use strum::IntoEnumIterator;
 
+use super::names::EventSource;
 use super::*;
-use crate::core::packed::pack;
+use crate::core::model::{DESCRIBE_INSTANCES, Iam, Read, RoleName, Scope};
+use crate::core::packed::{pack, unpack};
+
+fn read_json(path: impl AsRef<Path>) -> Value {
+    serde_json::from_str(&fs::read_to_string(path).unwrap()).unwrap()
+}
 
 fn sample(name: &str) -> Value {
-    serde_json::from_str(&std::fs::read_to_string(format!("events/{name}.json")).unwrap()).unwrap()
+    read_json(format!("events/{name}.json"))
+}
+
+fn sample_names() -> Vec<String> {
+    let mut names = Vec::new();
+    for entry in fs::read_dir("events").unwrap() {
+        let file_name = entry.unwrap().file_name().into_string().unwrap();
+        if let Some(name) = file_name.strip_suffix(".json") {
+            names.push(name.to_owned());
+        }
+    }
+    names
 }
 
 fn event_of(payload: Value) -> Option<Event> {
-    if let Task::Event(event) = task(payload).unwrap() {
-        Some(*event)
-    } else {
-        None
+    match parse_task(payload).unwrap() {
+        Task::Event(event) => Some(*event),
+        _ => None,
     }
 }
 
-/// `tests/test_templates.py` holds the samples against the templates' patterns, which closes the circle.
 #[test]
 fn the_samples_are_exactly_the_calls_that_are_handled() {
-    let files = std::fs::read_dir("events")
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let names = files
-        .filter(|path| path.extension().is_some_and(|e| e == "json"))
-        .map(|p| p.file_stem().unwrap().to_str().unwrap().to_owned());
     let mut sampled = BTreeSet::new();
-    for name in names {
+    for name in sample_names() {
         let payload = sample(&name);
-        let says_nowhere =
-            ["iam-create-role-denied", "cfn-execute-change-set"].contains(&name.as_str());
-        assert_eq!(
-            matches!(parse(payload.clone()).unwrap(), Payload::One(Task::Nothing)),
-            says_nowhere,
-            "{name}"
-        );
-        sampled.extend(
-            payload["detail"]["eventName"]
-                .as_str()
-                .map(|call| format!("{} {call}", payload["source"].as_str().unwrap())),
-        );
+        if let Some(call) = payload["detail"]["eventName"].as_str() {
+            sampled.insert(format!("{} {call}", payload["source"].as_str().unwrap()));
+        }
     }
-    let handled = event::CALLS
-        .iter()
-        .flat_map(|(source, calls)| calls.iter().map(move |call| format!("{source} {call}")));
-    assert_eq!(sampled, handled.collect());
+    let mut handled = BTreeSet::new();
+    for source in EventSource::iter() {
+        for call in source.event_names() {
+            handled.insert(format!("{} {call}", source.as_ref()));
+        }
+    }
+    assert_eq!(sampled, handled);
+}
+
+#[test]
+fn every_sample_gives_a_task_unless_it_names_nothing_to_look_at() {
+    let names_nothing = ["iam-create-role-denied", "cfn-execute-change-set"];
+    for name in sample_names() {
+        let is_ignored = matches!(parse(sample(&name)).unwrap(), Payload::One(Task::Nothing));
+        assert_eq!(is_ignored, names_nothing.contains(&name.as_str()), "{name}");
+    }
+}
+
+#[test]
+fn a_call_counts_only_under_its_own_name_and_source() {
+    for (name, other_call) in [
+        ("asg-update", "DeleteRole"),
+        ("cfn-update-stack", "CreateStack"),
+        ("eks-delete-cluster", "DescribeCluster"),
+        ("iam-delete-role", "deleterole"),
+    ] {
+        let mut payload = sample(name);
+        payload["detail"]["eventName"] = json!(other_call);
+        assert_eq!(event_of(payload), None, "{name}");
+    }
 }
 
 #[test]
@@ -55,10 +86,7 @@ fn a_failed_call_is_a_place_to_look_and_says_that_it_failed() {
         event.target,
         Target::Iam(IamChange { role: Some(_), .. })
     ));
-    assert_eq!(
-        event.cause.error.as_deref(),
-        Some("DeleteConflictException")
-    );
+    assert_eq!(event.cause.error.unwrap(), "DeleteConflictException");
 }
 
 #[test]
@@ -67,50 +95,80 @@ fn an_identity_without_type_or_arn_is_no_error() {
     payload["detail"]["userIdentity"] = json!({"invokedBy": "eks.amazonaws.com"});
     payload["detail"]["requestParameters"] = json!({"clusterName": "old-style"});
     let event = event_of(payload).unwrap();
-    assert_eq!(
-        (event.target, event.cause.actor.unwrap()),
-        (
-            Target::Cluster("old-style".into()),
-            "eks.amazonaws.com".into()
-        )
-    );
+    assert_eq!(event.target, Target::Cluster("old-style".into()));
+    assert_eq!(event.cause.actor.unwrap(), "eks.amazonaws.com");
 }
 
 #[test]
 fn only_a_validation_error_is_a_refusal() {
-    let refused = |change: fn(&mut Value)| {
-        let mut payload = sample("iam-create-role-too-long");
-        change(&mut payload["detail"]);
-        event_of(payload).is_some()
-    };
-    assert!(refused(|_| {}));
-    assert!(!refused(
-        |detail| detail["errorCode"] = json!("EntityAlreadyExistsException")
-    ));
+    let mut payload = sample("iam-create-role-too-long");
+    let event = event_of(payload.clone()).unwrap();
+    assert!(matches!(event.target, Target::Refusal(_)));
+
+    payload["detail"]["errorCode"] = json!("EntityAlreadyExistsException");
+    assert_eq!(event_of(payload), None);
+}
+
+/// The event for a delivery of one audit record.
+fn event_of_audit_record(record: &Value) -> Option<Event> {
+    let delivery = json!({
+        "messageType": "DATA_MESSAGE",
+        "logGroup": "/aws/eks/prod/cluster",
+        "logEvents": [{"message": record.to_string()}],
+    });
+    event_of(json!({"awslogs": {"data": pack(&delivery)}}))
 }
 
 #[test]
 fn only_writes_that_happened_count_in_the_audit_log() {
-    let counts = |change: fn(&mut Value)| {
-        let mut record = json!({
-            "verb": "delete", "requestURI": "/", "responseStatus": {"code": 200}, "user": {"username": "pat"},
-            "objectRef": {"resource": "configmaps", "namespace": "kube-system", "name": "aws-auth"},
-        });
-        change(&mut record);
-        let logs = json!({"messageType": "DATA_MESSAGE", "logGroup": "/aws/eks/prod/cluster", "logEvents": [{"message": record.to_string()}]});
-        event_of(json!({"awslogs": {"data": pack(&logs)}})).is_some()
+    let deletion = json!({
+        "verb": "delete",
+        "requestURI": "/",
+        "responseStatus": {"code": 200},
+        "user": {"username": "pat"},
+        "objectRef": {"resource": "configmaps", "namespace": "kube-system", "name": "aws-auth"},
+    });
+    assert!(event_of_audit_record(&deletion).is_some());
+
+    for (field, value) in [
+        ("verb", json!("get")),
+        ("responseStatus", json!({"code": 403})),
+        ("requestURI", json!("/?dryRun=All")),
+        ("requestObject", json!({"dryRun": ["All"]})),
+    ] {
+        let mut record = deletion.clone();
+        record[field] = value;
+        assert_eq!(event_of_audit_record(&record), None, "{field}");
+    }
+}
+
+/// The file is a message that release 0.1.0 queued for one region of a sweep.
+#[test]
+fn work_of_the_first_release_opens_and_its_policies_are_partial() {
+    let Task::Work(work) = parse_task(read_json("tests/data/work-v1.json")).unwrap() else {
+        panic!("the message was not read as work");
     };
-    assert!(counts(|_| {}));
-    assert!(!counts(|record| record["verb"] = json!("get")));
-    assert!(!counts(
-        |record| record["responseStatus"]["code"] = json!(403)
-    ));
-    assert!(!counts(
-        |record| record["requestURI"] = json!("/?dryRun=All")
-    ));
-    assert!(!counts(
-        |record| record["requestObject"] = json!({"dryRun": ["All"]})
-    ));
+    assert_eq!(work.account, "123456789012");
+    assert_eq!(work.hops, 2);
+    assert_eq!(work.scope, Some(Scope::whole_regions(["us-east-1".into()])));
+
+    let (packed_iam, _read_at) = work.iam.unwrap();
+    let iam: Iam = unpack(&packed_iam).unwrap();
+    assert!(iam.complete);
+    let role = iam.found_role(&RoleName::new("prod-eks-node")).unwrap();
+    assert!(role.trust.ruling_on("sts:AssumeRole").unwrap().may_allow);
+    assert_eq!(role.trust.ruling_on("sts:TagSession"), None);
+
+    // In IAM, this policy also allowed `eks:DescribeCluster`.
+    let managed = iam.policies.values().find_map(Read::found).unwrap();
+    assert!(managed.ruling_on(DESCRIBE_INSTANCES).unwrap().may_allow);
+    assert_eq!(managed.ruling_on("eks:DescribeCluster"), None);
+
+    // In IAM, this one allowed `ecr:*`.
+    let grants = role.grants.as_ref().and_then(Read::found).unwrap();
+    let inline = &grants.inline["pull"];
+    assert!(inline.ruling_on("ecr:BatchGetImage").unwrap().may_allow);
+    assert_eq!(inline.ruling_on("ecr:PutImage"), None);
 }
 
 #[test]
@@ -121,11 +179,7 @@ fn junk_is_refused_with_what_was_expected() {
         json!({"action": "sweep", "cluster": "a"}),
         json!({"action": "work", "version": 2}),
     ] {
-        assert!(
-            parse(junk)
-                .unwrap_err()
-                .to_string()
-                .contains("expected an EventBridge event")
-        );
+        let message = parse(junk).unwrap_err().to_string();
+        assert!(message.contains("expected an EventBridge event"));
     }
 }
