@@ -10,7 +10,7 @@ TERRAFORM := terraform=terraform \
 CLUSTER := etcd=etcd kube-apiserver=kubernetes-server kubectl=kubernetes-client jq=jq
 export AUDITOR := $(TARGET)/debug/eks-role-auditor
 
-.PHONY: demo build test test-cluster test-terraform lint fuzz bench docs package deploy deploy-members undeploy
+.PHONY: demo build test test-cluster test-terraform lint fuzz bench generate docs package deploy deploy-members undeploy
 
 demo: ## Audit a built-in sample account
 	cargo run --locked -- demo
@@ -45,9 +45,12 @@ bench: .tools/test/ready ## The figures in docs/performance.md
 	cargo build --locked --release
 	AUDITOR=$(TARGET)/release/eks-role-auditor .tools/test/bin/python tests/bench.py
 
-docs: build ## Regenerate the pages that come from the code
+generate: build ## Rewrite the pages, IAM actions and event patterns that come from the code
+	GENERATE=1 cargo test --locked --lib tests::generated
 	$(AUDITOR) explain --format markdown >docs/rules.md
 	$(AUDITOR) schema >docs/config.schema.json
+
+docs: generate ## Another name for it
 
 package: build .tools/package/ready ## The provided.al2023 zip; ARCH=arm64 needs that Rust target
 	echo '{"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "aws-auth"}}' | $(AUDITOR) check - --config $(CONFIG) >/dev/null

@@ -1,3 +1,4 @@
+# `make generate` writes the lines between BEGIN and END, from src/tests/generated. Edit the rest by hand.
 AWSTemplateFormatVersion: "2010-09-09"
 Description: Forwards a region's events to eks-role-auditor and, in another account than its own, lets it read
 
@@ -52,6 +53,7 @@ Resources:
               - Sid: Read
                 Effect: Allow
                 Resource: "*"
+                # BEGIN make generate: Read actions
                 Action:
                   - autoscaling:DescribeAutoScalingGroups
                   - autoscaling:DescribeLaunchConfigurations
@@ -83,6 +85,7 @@ Resources:
                   - iam:ListInstanceProfiles
                   - iam:ListInstanceProfilesForRole
                   - iam:ListRolePolicies
+                # END make generate
 
   ForwarderRole:
     Type: AWS::IAM::Role
@@ -108,9 +111,8 @@ Resources:
     Condition: Forwards
     Properties:
       Description: API calls that can change a node's identity
+      # BEGIN make generate: calls pattern
       EventPattern:
-        source: [aws.autoscaling, aws.cloudformation, aws.eks, aws.iam]
-        detail-type: [AWS API Call via CloudTrail]
         detail:
           eventName:
             - AcquireRole
@@ -154,6 +156,14 @@ Resources:
             - UpdateNodegroupConfig
             - UpdateNodegroupVersion
             - UpdateStack
+        detail-type:
+          - AWS API Call via CloudTrail
+        source:
+          - aws.autoscaling
+          - aws.cloudformation
+          - aws.eks
+          - aws.iam
+      # END make generate
       Targets:
         - Id: auditor
           Arn: !Sub "arn:${AWS::Partition}:events:${AuditorRegion}:${AuditorAccount}:event-bus/${AuditorName}"
@@ -164,9 +174,13 @@ Resources:
     Condition: Forwards
     Properties:
       Description: Stacks that change status; these events need no trail
+      # BEGIN make generate: stacks pattern
       EventPattern:
-        source: [aws.cloudformation]
-        detail-type: [CloudFormation Stack Status Change]
+        detail-type:
+          - CloudFormation Stack Status Change
+        source:
+          - aws.cloudformation
+      # END make generate
       Targets:
         - Id: auditor
           Arn: !Sub "arn:${AWS::Partition}:events:${AuditorRegion}:${AuditorAccount}:event-bus/${AuditorName}"
@@ -177,13 +191,23 @@ Resources:
     Condition: Forwards
     Properties:
       Description: Roles and instance profiles that a stack has changed
+      # BEGIN make generate: stack-roles pattern
       EventPattern:
-        source: [aws.cloudformation]
-        detail-type: [CloudFormation Resource Status Change]
         detail:
-          resource-type: ["AWS::IAM::InstanceProfile", "AWS::IAM::Role"]
+          resource-type:
+            - AWS::IAM::InstanceProfile
+            - AWS::IAM::Role
           status-details:
-            status: [CREATE_COMPLETE, DELETE_COMPLETE, DELETE_FAILED, UPDATE_COMPLETE]
+            status:
+              - CREATE_COMPLETE
+              - DELETE_COMPLETE
+              - DELETE_FAILED
+              - UPDATE_COMPLETE
+        detail-type:
+          - CloudFormation Resource Status Change
+        source:
+          - aws.cloudformation
+      # END make generate
       Targets:
         - Id: auditor
           Arn: !Sub "arn:${AWS::Partition}:events:${AuditorRegion}:${AuditorAccount}:event-bus/${AuditorName}"

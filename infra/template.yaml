@@ -1,3 +1,4 @@
+# `make generate` writes the lines between BEGIN and END, from src/tests/generated. Edit the rest by hand.
 AWSTemplateFormatVersion: "2010-09-09"
 Transform: AWS::Serverless-2016-10-31
 Description: eks-role-auditor finds Kubernetes nodes that have lost their IAM identity
@@ -165,6 +166,7 @@ Resources:
               - Sid: Read
                 Effect: Allow
                 Resource: "*"
+                # BEGIN make generate: Read actions
                 Action:
                   - autoscaling:DescribeAutoScalingGroups
                   - autoscaling:DescribeLaunchConfigurations
@@ -196,52 +198,80 @@ Resources:
                   - iam:ListInstanceProfiles
                   - iam:ListInstanceProfilesForRole
                   - iam:ListRolePolicies
+                # END make generate
               - Sid: Publish
                 Effect: Allow
+                # BEGIN make generate: Publish actions
                 Action: sns:Publish
+                # END make generate
                 Resource: [!Ref FindingsTopic, !Ref AlertsTopic]
               - Sid: Remember
                 Effect: Allow
-                Action: [dynamodb:DeleteItem, dynamodb:PutItem, dynamodb:Query]
+                # BEGIN make generate: Remember actions
+                Action:
+                  - dynamodb:DeleteItem
+                  - dynamodb:PutItem
+                  - dynamodb:Query
+                # END make generate
                 Resource: !GetAtt Ledger.Arn
               - Sid: LookAgain
                 Effect: Allow
+                # BEGIN make generate: LookAgain actions
                 Action: sqs:SendMessage
+                # END make generate
                 Resource: !GetAtt Queue.Arn
               - !If
                 - HasMembers
                 - Sid: EnterMembers
                   Effect: Allow
+                  # BEGIN make generate: EnterMembers actions
                   Action: sts:AssumeRole
+                  # END make generate
                   Resource: !Sub arn:${AWS::Partition}:iam::*:role/${MemberRoleName}
                 - !Ref AWS::NoValue
               - !If
                 - ListsAccounts
                 - Sid: ListMembers
                   Effect: Allow
+                  # BEGIN make generate: ListMembers actions
                   Action: organizations:ListAccounts
+                  # END make generate
                   Resource: "*"
                 - !Ref AWS::NoValue
               # AWS makes the remaining calls on the function's behalf.
               - Sid: PlatformQueue
                 Effect: Allow
-                Action: [sqs:DeleteMessage, sqs:GetQueueAttributes, sqs:ReceiveMessage]
+                # BEGIN make generate: PlatformQueue actions
+                Action:
+                  - sqs:DeleteMessage
+                  - sqs:GetQueueAttributes
+                  - sqs:ReceiveMessage
+                # END make generate
                 Resource: !GetAtt Queue.Arn
               - Sid: PlatformLogs
                 Effect: Allow
-                Action: [logs:CreateLogStream, logs:PutLogEvents]
+                # BEGIN make generate: PlatformLogs actions
+                Action:
+                  - logs:CreateLogStream
+                  - logs:PutLogEvents
+                # END make generate
                 Resource: !GetAtt Logs.Arn
               - !If
                 - HasKey
                 - Sid: PlatformKey
                   Effect: Allow
-                  Action: [kms:Decrypt, kms:GenerateDataKey]
+                  # BEGIN make generate: PlatformKey actions
+                  Action:
+                    - kms:Decrypt
+                    - kms:GenerateDataKey
+                  # END make generate
                   Resource: !Ref KmsKeyArn
                 - !Ref AWS::NoValue
               - !If
                 - HasSubnets
                 - Sid: PlatformNetwork
                   Effect: Allow
+                  # BEGIN make generate: PlatformNetwork actions
                   Action:
                     - ec2:AssignPrivateIpAddresses
                     - ec2:CreateNetworkInterface
@@ -249,6 +279,7 @@ Resources:
                     - ec2:DescribeNetworkInterfaces
                     - ec2:DescribeSubnets
                     - ec2:UnassignPrivateIpAddresses
+                  # END make generate
                   Resource: "*"
                   # Only Lambda itself: calls from the function's code carry this key.
                   Condition: {"Null": {"lambda:SourceFunctionArn": "true"}}
@@ -346,9 +377,8 @@ Resources:
     Type: AWS::Events::Rule
     Properties:
       Description: API calls that can change a node's identity
+      # BEGIN make generate: calls pattern
       EventPattern:
-        source: [aws.autoscaling, aws.cloudformation, aws.eks, aws.iam]
-        detail-type: [AWS API Call via CloudTrail]
         detail:
           eventName:
             - AcquireRole
@@ -392,28 +422,50 @@ Resources:
             - UpdateNodegroupConfig
             - UpdateNodegroupVersion
             - UpdateStack
+        detail-type:
+          - AWS API Call via CloudTrail
+        source:
+          - aws.autoscaling
+          - aws.cloudformation
+          - aws.eks
+          - aws.iam
+      # END make generate
       Targets: [{Id: queue, Arn: !GetAtt Queue.Arn}]
 
   StackRule:
     Type: AWS::Events::Rule
     Properties:
       Description: Stacks that change status; these events need no trail
+      # BEGIN make generate: stacks pattern
       EventPattern:
-        source: [aws.cloudformation]
-        detail-type: [CloudFormation Stack Status Change]
+        detail-type:
+          - CloudFormation Stack Status Change
+        source:
+          - aws.cloudformation
+      # END make generate
       Targets: [{Id: queue, Arn: !GetAtt Queue.Arn}]
 
   StackRoleRule:
     Type: AWS::Events::Rule
     Properties:
       Description: Roles and instance profiles that a stack has changed
+      # BEGIN make generate: stack-roles pattern
       EventPattern:
-        source: [aws.cloudformation]
-        detail-type: [CloudFormation Resource Status Change]
         detail:
-          resource-type: ["AWS::IAM::InstanceProfile", "AWS::IAM::Role"]
+          resource-type:
+            - AWS::IAM::InstanceProfile
+            - AWS::IAM::Role
           status-details:
-            status: [CREATE_COMPLETE, DELETE_COMPLETE, DELETE_FAILED, UPDATE_COMPLETE]
+            status:
+              - CREATE_COMPLETE
+              - DELETE_COMPLETE
+              - DELETE_FAILED
+              - UPDATE_COMPLETE
+        detail-type:
+          - CloudFormation Resource Status Change
+        source:
+          - aws.cloudformation
+      # END make generate
       Targets: [{Id: queue, Arn: !GetAtt Queue.Arn}]
 
   SweepRule:
@@ -448,8 +500,14 @@ Resources:
     Properties:
       Description: Events that member.yaml forwards from other regions and accounts
       EventBusName: !Ref Bus
+      # BEGIN make generate: forwarded pattern
       EventPattern:
-        source: [aws.autoscaling, aws.cloudformation, aws.eks, aws.iam]
+        source:
+          - aws.autoscaling
+          - aws.cloudformation
+          - aws.eks
+          - aws.iam
+      # END make generate
       Targets: [{Id: queue, Arn: !GetAtt Queue.Arn}]
 
   DeadLettersAlarm:

@@ -1,4 +1,7 @@
-"""The templates against the code, the samples and the docs."""
+"""The templates against the code and the samples.
+
+Their actions and event patterns are generated, and `src/tests/generated` checks that those are up to date.
+"""
 
 import json
 import re
@@ -9,28 +12,50 @@ from support.commands import model
 from support.fake_aws import ROOT
 from support.templates import actions, patterns, statements, template
 
-AUDITOR, MEMBER = template("template")["Resources"], template("member")["Resources"]
+AUDITOR = template("template")["Resources"]
+MEMBER = template("member")["Resources"]
 POLICY = statements(AUDITOR["Role"])
-CRATES = {"eventbridge": "events"}
+# The SDK crates that are not named after their service's prefix in IAM.
+SERVICE_OF_CRATE = {"eventbridge": "events"}
+# EventBridge's default limit.
+MOST_PATTERN_CHARACTERS = 2048
+
+PRODUCT_FILES = set(ROOT.glob("src/**/*.rs")) - set(ROOT.glob("src/tests/**/*.rs"))
+DOCTOR_FILES = {*ROOT.glob("src/io/doctor.rs"), *ROOT.glob("src/io/doctor/**/*.rs")}
 
 
 def calls_in(file):
-    """The IAM actions of the SDK operations that a source file invokes, which must be those that it names."""
+    """The IAM actions of the SDK operations that a source file invokes. The file must name each as a `Call`."""
     text = file.read_text()
-    services = {CRATES.get(crate, crate) for crate in re.findall(r"aws_sdk_(\w+)", text)}
+    services = {SERVICE_OF_CRATE.get(crate, crate) for crate in re.findall(r"aws_sdk_(\w+)", text)}
     methods = set(re.findall(r"\.(\w+)\(\)", text))
-    operations = [(service, name) for service in services for name in model(service).operation_names]
-    made = {f"{service}:{name}" for service, name in operations if xform_name(name) in methods}
-    assert all(f"Call::{action.split(':')[1]}" in text for action in made), f"{file} makes a call under another action's name"
+    made = set()
+    for service in services:
+        for operation in model(service).operation_names:
+            if xform_name(operation) in methods:
+                assert f"Call::{operation}" in text, f"{file} invokes {operation} under another call's name"
+                made.add(f"{service}:{operation}")
     return made
 
 
+def calls_in_all(files):
+    return {action for file in files for action in calls_in(file)}
+
+
 def test_the_role_allows_exactly_the_calls_that_the_code_makes():
-    made = {action for file in ROOT.glob("src/**/*.rs") if file.name != "doctor.rs" for action in calls_in(file)}
-    allowed = {
-        action for sid, statement in POLICY.items() if not sid.startswith("Platform") for action in actions(statement)
-    }
-    assert made - {"sts:GetCallerIdentity"} == allowed
+    allowed = set()
+    for sid, statement in POLICY.items():
+        # AWS makes the calls of the Platform statements itself.
+        if not sid.startswith("Platform"):
+            allowed |= actions(statement)
+    needs_no_permission = {"sts:GetCallerIdentity"}
+    assert calls_in_all(PRODUCT_FILES - DOCTOR_FILES) - needs_no_permission == allowed
+
+
+def test_the_docs_list_exactly_the_calls_that_doctor_makes():
+    page = (ROOT / "docs/permissions.md").read_text()
+    table = re.search(r"BEGIN make generate: doctor table(.*?)END make generate", page, re.DOTALL)[1]
+    assert calls_in_all(DOCTOR_FILES) == set(re.findall(r"`(\w+:\w+)`", table))
 
 
 def test_all_that_it_may_do_to_an_audited_account_is_read():
@@ -38,32 +63,22 @@ def test_all_that_it_may_do_to_an_audited_account_is_read():
     assert statements(MEMBER["MemberRole"]) == {"Read": POLICY["Read"]}
 
 
-def test_the_docs_give_a_reason_for_every_action_and_no_other():
-    rows = [
-        line.split("|") for line in (ROOT / "docs/permissions.md").read_text().splitlines() if line.startswith("| `")
-    ]
-    documented = {action for _, names, reason, _ in rows if reason.strip() for action in re.findall("`(.+?)`", names)}
-    assert documented == {action for statement in POLICY.values() for action in actions(statement)} | calls_in(
-        ROOT / "src/io/doctor.rs"
-    )
+def test_each_sample_matches_one_event_pattern_and_each_pattern_a_sample(emulator):
+    events = emulator.client("events")
+    rules = [json.dumps(pattern) for pattern in patterns(AUDITOR)]
+    matched = set()
+    for file in ROOT.glob("events/*.json"):
+        sample = file.read_text()
+        if not json.loads(sample).get("detail"):
+            continue
+        matching = [rule for rule in rules if events.test_event_pattern(EventPattern=rule, Event=sample)["Result"]]
+        assert len(matching) == 1, file.name
+        matched.update(matching)
+    assert matched == set(rules)
 
 
-def test_the_event_patterns_match_the_samples_and_nothing_is_unsampled(emulator):
-    events, rules = emulator.client("events"), patterns(AUDITOR)
-    assert patterns(MEMBER) == rules and all(len(json.dumps(rule)) <= 2048 for rule in rules)
-    samples = [json.loads(file.read_text()) for file in ROOT.glob("events/*.json")]
-    samples = [sample for sample in samples if sample.get("detail")]
-
-    def matching(sample):
-        return [
-            rule
-            for rule in rules
-            if events.test_event_pattern(EventPattern=json.dumps(rule), Event=json.dumps(sample))["Result"]
-        ]
-
-    assert [sample["detail"] for sample in samples if len(matching(sample)) != 1] == []
-    assert {sample["detail-type"] for sample in samples} == {rule["detail-type"][0] for rule in rules}
-    assert {sample["detail"].get("eventName") for sample in samples} - {None} == set(rules[0]["detail"]["eventName"])
+def test_the_event_patterns_are_short_enough():
+    assert all(len(json.dumps(pattern)) <= MOST_PATTERN_CHARACTERS for pattern in patterns(AUDITOR))
 
 
 def test_the_template_sets_every_variable_that_the_function_reads():

@@ -1,69 +1,6 @@
 locals {
-  sources = ["aws.autoscaling", "aws.cloudformation", "aws.eks", "aws.iam"]
-
-  patterns = {
-    calls = jsonencode({
-      source      = local.sources
-      detail-type = ["AWS API Call via CloudTrail"]
-      detail = {
-        eventName = [
-          "AcquireRole",
-          "AddRoleToInstanceProfile",
-          "AssociateAccessPolicy",
-          "AttachRolePolicy",
-          "CreateAccessEntry",
-          "CreateAutoScalingGroup",
-          "CreateCluster",
-          "CreateFargateProfile",
-          "CreateInstanceProfile",
-          "CreateNodegroup",
-          "CreateOrUpdateTags",
-          "CreatePolicyVersion",
-          "CreateRole",
-          "DeleteAccessEntry",
-          "DeleteAutoScalingGroup",
-          "DeleteCluster",
-          "DeleteFargateProfile",
-          "DeleteInstanceProfile",
-          "DeleteNodegroup",
-          "DeleteRole",
-          "DeleteRolePermissionsBoundary",
-          "DeleteRolePolicy",
-          "DeleteStack",
-          "DeleteTags",
-          "DetachRolePolicy",
-          "DisassociateAccessPolicy",
-          "ExecuteChangeSet",
-          "PutRolePermissionsBoundary",
-          "PutRolePolicy",
-          "RemoveRoleFromInstanceProfile",
-          "SetDefaultPolicyVersion",
-          "SetDesiredCapacity",
-          "TagRole",
-          "UntagRole",
-          "UpdateAccessEntry",
-          "UpdateAssumeRolePolicy",
-          "UpdateAutoScalingGroup",
-          "UpdateClusterConfig",
-          "UpdateNodegroupConfig",
-          "UpdateNodegroupVersion",
-          "UpdateStack",
-        ]
-      }
-    })
-    stacks = jsonencode({
-      source      = ["aws.cloudformation"]
-      detail-type = ["CloudFormation Stack Status Change"]
-    })
-    stack-roles = jsonencode({
-      source      = ["aws.cloudformation"]
-      detail-type = ["CloudFormation Resource Status Change"]
-      detail = {
-        resource-type  = ["AWS::IAM::InstanceProfile", "AWS::IAM::Role"]
-        status-details = { status = ["CREATE_COMPLETE", "DELETE_COMPLETE", "DELETE_FAILED", "UPDATE_COMPLETE"] }
-      }
-    })
-  }
+  # The patterns of the rules on a default bus. generated.tf.json has them all.
+  patterns = { for name, pattern in local.event_patterns : name => jsonencode(pattern) if name != "forwarded" }
 
   # IAM's events appear in only one region of each partition.
   iam_region     = lookup({ aws-cn = "cn-north-1", aws-us-gov = "us-gov-west-1", aws-eusc = "eusc-de-east-1" }, local.partition, "us-east-1")
@@ -111,7 +48,7 @@ resource "aws_cloudwatch_event_bus_policy" "members" {
 resource "aws_cloudwatch_event_rule" "forwarded" {
   name           = "${var.name}-forwarded"
   event_bus_name = aws_cloudwatch_event_bus.this.name
-  event_pattern  = jsonencode({ source = local.sources })
+  event_pattern  = jsonencode(local.event_patterns.forwarded)
 }
 
 resource "aws_cloudwatch_event_target" "queue" {

@@ -5,70 +5,20 @@ locals {
   queue_arn  = "arn:${local.partition}:sqs:${local.here}:${var.name}"
   topic_arns = [for topic in ["findings", "alerts"] : "arn:${local.partition}:sns:${local.here}:${var.name}-${topic}"]
 
+  # generated.tf.json has each statement's actions, under its Sid.
   statements = [
-    {
-      Sid      = "Read"
-      Resource = "*"
-      Action = [
-        "autoscaling:DescribeAutoScalingGroups",
-        "autoscaling:DescribeLaunchConfigurations",
-        "cloudformation:DescribeStackEvents",
-        "cloudformation:DescribeStacks",
-        "cloudformation:GetTemplate",
-        "cloudformation:ListImports",
-        "cloudformation:ListStackResources",
-        "cloudformation:ListStacks",
-        "ec2:DescribeInstances",
-        "ec2:DescribeLaunchTemplateVersions",
-        "ec2:DescribeRegions",
-        "eks:DescribeAccessEntry",
-        "eks:DescribeCluster",
-        "eks:DescribeFargateProfile",
-        "eks:DescribeNodegroup",
-        "eks:ListAccessEntries",
-        "eks:ListAssociatedAccessPolicies",
-        "eks:ListClusters",
-        "eks:ListFargateProfiles",
-        "eks:ListNodegroups",
-        "iam:GetAccountAuthorizationDetails",
-        "iam:GetInstanceProfile",
-        "iam:GetPolicy",
-        "iam:GetPolicyVersion",
-        "iam:GetRole",
-        "iam:GetRolePolicy",
-        "iam:ListAttachedRolePolicies",
-        "iam:ListInstanceProfiles",
-        "iam:ListInstanceProfilesForRole",
-        "iam:ListRolePolicies",
-      ]
-    },
-    { Sid = "Publish", Action = ["sns:Publish"], Resource = local.topic_arns },
-    {
-      Sid      = "Remember"
-      Action   = ["dynamodb:DeleteItem", "dynamodb:PutItem", "dynamodb:Query"]
-      Resource = "arn:${local.partition}:dynamodb:${local.here}:table/${var.name}"
-    },
-    { Sid = "LookAgain", Action = ["sqs:SendMessage"], Resource = local.queue_arn },
-    { Sid = "EnterMembers", Action = ["sts:AssumeRole"], Resource = "arn:${local.partition}:iam::*:role/${var.member_role_name}" },
-    { Sid = "ListMembers", Action = ["organizations:ListAccounts"], Resource = "*" },
+    { Sid = "Read", Resource = "*" },
+    { Sid = "Publish", Resource = local.topic_arns },
+    { Sid = "Remember", Resource = "arn:${local.partition}:dynamodb:${local.here}:table/${var.name}" },
+    { Sid = "LookAgain", Resource = local.queue_arn },
+    { Sid = "EnterMembers", Resource = "arn:${local.partition}:iam::*:role/${var.member_role_name}" },
+    { Sid = "ListMembers", Resource = "*" },
     # AWS makes the remaining calls on the function's behalf.
-    { Sid = "PlatformQueue", Action = ["sqs:DeleteMessage", "sqs:GetQueueAttributes", "sqs:ReceiveMessage"], Resource = local.queue_arn },
+    { Sid = "PlatformQueue", Resource = local.queue_arn },
+    { Sid = "PlatformLogs", Resource = "arn:${local.partition}:logs:${local.here}:log-group:/aws/lambda/${var.name}:*" },
+    { Sid = "PlatformKey", Resource = var.kms_key_arn },
     {
-      Sid      = "PlatformLogs"
-      Action   = ["logs:CreateLogStream", "logs:PutLogEvents"]
-      Resource = "arn:${local.partition}:logs:${local.here}:log-group:/aws/lambda/${var.name}:*"
-    },
-    { Sid = "PlatformKey", Action = ["kms:Decrypt", "kms:GenerateDataKey"], Resource = var.kms_key_arn },
-    {
-      Sid = "PlatformNetwork"
-      Action = [
-        "ec2:AssignPrivateIpAddresses",
-        "ec2:CreateNetworkInterface",
-        "ec2:DeleteNetworkInterface",
-        "ec2:DescribeNetworkInterfaces",
-        "ec2:DescribeSubnets",
-        "ec2:UnassignPrivateIpAddresses",
-      ]
+      Sid      = "PlatformNetwork"
       Resource = "*"
       # Only Lambda itself: calls from the function's code carry this key.
       Condition = { Null = { "lambda:SourceFunctionArn" = "true" } }
@@ -97,8 +47,11 @@ resource "aws_iam_role_policy" "audit" {
   name = "audit"
   role = aws_iam_role.this.name
   policy = jsonencode({
-    Version   = "2012-10-17"
-    Statement = [for statement in local.statements : merge(statement, { Effect = "Allow" }) if lookup(local.needed, statement.Sid, true)]
+    Version = "2012-10-17"
+    Statement = [
+      for statement in local.statements : merge(statement, { Effect = "Allow", Action = local.actions[statement.Sid] })
+      if lookup(local.needed, statement.Sid, true)
+    ]
   })
 }
 

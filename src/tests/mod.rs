@@ -15,6 +15,7 @@ mod cases;
 mod catalogue;
 mod findings_topic;
 mod formats;
+mod generated;
 mod grants;
 mod layers;
 mod manifests;

@@ -12,6 +12,7 @@ use strum::{AsRefStr, EnumString};
 #[derive(
     Debug, Clone, PartialEq, Eq, PartialOrd, Ord, AsRefStr, EnumString, Serialize, Deserialize,
 )]
+#[cfg_attr(test, derive(strum::EnumIter))]
 #[serde(from = "String", into = "String")]
 pub enum Call {
     #[strum(serialize = "autoscaling:DescribeAutoScalingGroups")]

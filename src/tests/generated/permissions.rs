@@ -1,0 +1,251 @@
+//! Every IAM action that the auditor needs: which statement allows it, and why.
+//!
+//! A new [`Call`] does not compile in the tests until [`need_of`] has an arm for it. Add
+//! the arm, and run `make generate`.
+
+use strum::{Display, EnumIter, IntoEnumIterator};
+
+use crate::core::model::Call;
+
+/// A statement in the policy of the function's role, named by its `Sid`. Its resources and
+/// conditions are written by hand, in the template and in the Terraform module.
+#[derive(Clone, Copy, PartialEq, Display, EnumIter)]
+pub enum Statement {
+    /// The member role in another account has this statement too, and no other.
+    Read,
+    Publish,
+    Remember,
+    LookAgain,
+    EnterMembers,
+    ListMembers,
+    PlatformQueue,
+    PlatformLogs,
+    PlatformKey,
+    PlatformNetwork,
+}
+
+impl Statement {
+    /// The actions that it allows, in alphabetical order.
+    pub fn actions(self) -> Vec<String> {
+        let mut actions: Vec<String> = all()
+            .into_iter()
+            .filter(|permission| permission.statement == Some(self))
+            .map(|permission| permission.action)
+            .collect();
+        actions.sort();
+        actions
+    }
+}
+
+/// A section of `docs/permissions.md` that has a table of actions.
+#[derive(Clone, Copy, PartialEq, Display, EnumIter)]
+#[strum(serialize_all = "kebab-case")]
+pub enum Section {
+    Reading,
+    OwnWork,
+    Platform,
+    Doctor,
+}
+
+pub struct Permission {
+    pub action: String,
+    /// `None` if only `doctor` needs it, which runs with its user's own permissions.
+    statement: Option<Statement>,
+    /// What the docs say it is for, in Markdown.
+    pub reason: &'static str,
+}
+
+impl Permission {
+    pub fn section(&self) -> Section {
+        use Statement::*;
+        match self.statement {
+            Some(Read) => Section::Reading,
+            Some(Publish | Remember | LookAgain | EnterMembers | ListMembers) => Section::OwnWork,
+            Some(PlatformQueue | PlatformLogs | PlatformKey | PlatformNetwork) => Section::Platform,
+            None => Section::Doctor,
+        }
+    }
+}
+
+pub fn all() -> Vec<Permission> {
+    let mut permissions: Vec<Permission> = Call::iter().filter_map(permission_for).collect();
+    for need in PLATFORM_NEEDS {
+        permissions.extend(need.actions.iter().map(|action| Permission {
+            action: (*action).to_owned(),
+            statement: Some(need.statement),
+            reason: need.reason,
+        }));
+    }
+    permissions
+}
+
+fn permission_for(call: Call) -> Option<Permission> {
+    let (statement, reason) = match need_of(&call) {
+        Need::Function(statement, reason) => (Some(statement), reason),
+        Need::Doctor(reason) => (None, reason),
+        Need::Nothing => return None,
+    };
+    Some(Permission {
+        action: call.to_string(),
+        statement,
+        reason,
+    })
+}
+
+/// Who needs the permission for a call, and for what reason.
+enum Need {
+    /// The function does, and this statement allows it.
+    Function(Statement, &'static str),
+    /// Only `doctor` does.
+    Doctor(&'static str),
+    /// IAM does not decide on the call.
+    Nothing,
+}
+
+fn need_of(call: &Call) -> Need {
+    use Statement::{EnterMembers, ListMembers, LookAgain, Publish, Read, Remember};
+    match call {
+        Call::DescribeAutoScalingGroups => Need::Function(Read, "Self-managed groups"),
+        Call::DescribeLaunchConfigurations | Call::DescribeLaunchTemplateVersions => {
+            Need::Function(
+                Read,
+                "A group's instance profile. The answers also hold user data, which is dropped",
+            )
+        }
+        Call::DescribeInstances => Need::Function(
+            Read,
+            "Karpenter's and Auto Mode's nodes, and the profile that each instance really has",
+        ),
+        Call::DescribeRegions => Need::Function(Read, "The enabled regions, when all are audited"),
+
+        Call::DescribeStacks => Need::Function(
+            Read,
+            "Stacks' status, nesting and exports. Parameters, and outputs that name no role, are \
+             dropped",
+        ),
+        Call::ListStacks => Need::Function(
+            Read,
+            "The id of a stack that an event names and that is already deleted",
+        ),
+        Call::ListStackResources => {
+            Need::Function(Read, "The roles, profiles and groups that a stack owns")
+        }
+        Call::GetTemplate => Need::Function(
+            Read,
+            "`DeletionPolicy`, which no listing shows. The rest is dropped",
+        ),
+        Call::DescribeStackEvents => Need::Function(Read, "Why a stack's last operation failed"),
+        Call::ListImports => Need::Function(Read, "Which stacks hold a role's export"),
+
+        Call::ListClusters | Call::DescribeCluster => Need::Function(
+            Read,
+            "Each cluster's authentication mode, Auto Mode role, endpoint and certificate \
+             authority",
+        ),
+        Call::ListNodegroups | Call::DescribeNodegroup => {
+            Need::Function(Read, "Managed groups' roles, sizes and health")
+        }
+        Call::ListFargateProfiles | Call::DescribeFargateProfile => {
+            Need::Function(Read, "Pod execution roles")
+        }
+        Call::ListAccessEntries | Call::DescribeAccessEntry => Need::Function(
+            Read,
+            "Which roles have an entry, of which type and since when",
+        ),
+        Call::ListAssociatedAccessPolicies => Need::Function(
+            Read,
+            "Auto Mode's node policy, and node roles that are administrators",
+        ),
+
+        Call::GetAccountAuthorizationDetails => Need::Function(
+            Read,
+            "All roles and customer policies in a few calls. It asks for no users or groups",
+        ),
+        Call::GetRole => Need::Function(Read, "One role and its trust policy, after an event"),
+        Call::ListAttachedRolePolicies | Call::ListRolePolicies | Call::GetRolePolicy => {
+            Need::Function(Read, "One role's policies, after an event")
+        }
+        Call::GetPolicy | Call::GetPolicyVersion => {
+            Need::Function(Read, "The actions of managed policies and boundaries")
+        }
+        Call::GetInstanceProfile => Need::Function(Read, "The role in a profile"),
+        Call::ListInstanceProfiles => {
+            Need::Function(Read, "Karpenter's profiles, while it runs no node")
+        }
+        Call::ListInstanceProfilesForRole => {
+            Need::Function(Read, "What keeps a stack from deleting a role")
+        }
+
+        Call::Publish => Need::Function(Publish, "Its two topics"),
+        Call::Query | Call::PutItem | Call::DeleteItem => Need::Function(Remember, "Its ledger"),
+        Call::SendMessage => Need::Function(
+            LookAgain,
+            "Second looks and the sweep's fan-out, on its queue",
+        ),
+        Call::AssumeRole => Need::Function(
+            EnterMembers,
+            "The member role, by name; only if other accounts are audited",
+        ),
+        Call::ListAccounts => {
+            Need::Function(ListMembers, "Only if the whole organization is audited")
+        }
+
+        Call::DescribeTrails | Call::GetTrailStatus | Call::GetEventSelectors => {
+            Need::Doctor("Whether a trail logs write calls")
+        }
+        Call::ListRuleNamesByTarget | Call::DescribeRule => {
+            Need::Doctor("Whether the rules and forwarders are there and enabled")
+        }
+        Call::GetQueueUrl | Call::GetQueueAttributes => {
+            Need::Doctor("The depth of the dead-letter queue")
+        }
+        Call::ListSubscriptionsByTopic => Need::Doctor("Whether anybody hears the alerts"),
+
+        // Any identity may ask who it is, and the rest are not calls to AWS.
+        Call::GetCallerIdentity | Call::GetAwsAuth | Call::Credentials | Call::Other(_) => {
+            Need::Nothing
+        }
+    }
+}
+
+/// Calls that AWS makes with the function's role. The code never makes them, so they are no
+/// [`Call`].
+struct PlatformNeed {
+    statement: Statement,
+    actions: &'static [&'static str],
+    reason: &'static str,
+}
+
+const PLATFORM_NEEDS: [PlatformNeed; 4] = [
+    PlatformNeed {
+        statement: Statement::PlatformQueue,
+        actions: &[
+            "sqs:DeleteMessage",
+            "sqs:GetQueueAttributes",
+            "sqs:ReceiveMessage",
+        ],
+        reason: "Lambda polls its queue",
+    },
+    PlatformNeed {
+        statement: Statement::PlatformLogs,
+        actions: &["logs:CreateLogStream", "logs:PutLogEvents"],
+        reason: "Its log group",
+    },
+    PlatformNeed {
+        statement: Statement::PlatformKey,
+        actions: &["kms:Decrypt", "kms:GenerateDataKey"],
+        reason: "Only with a key, and only that key",
+    },
+    PlatformNeed {
+        statement: Statement::PlatformNetwork,
+        actions: &[
+            "ec2:AssignPrivateIpAddresses",
+            "ec2:CreateNetworkInterface",
+            "ec2:DeleteNetworkInterface",
+            "ec2:DescribeNetworkInterfaces",
+            "ec2:DescribeSubnets",
+            "ec2:UnassignPrivateIpAddresses",
+        ],
+        reason: "Only with subnets. A condition keeps them from the function's own code",
+    },
+];
