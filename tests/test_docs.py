@@ -8,7 +8,7 @@ import pytest
 from support.fake_aws import ROOT
 from support.templates import template
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", ROOT / "SECURITY.md", *sorted(ROOT.glob("docs/*.md"))]
 
 
 def page(name):
@@ -19,7 +19,7 @@ def blocks(text, language):
     return re.findall(rf"^```{language}\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
 
 
-def test_the_generated_pages_are_what_make_docs_writes(aws):
+def test_the_generated_pages_are_what_make_generate_writes(aws):
     assert page("rules.md") == aws.run("explain", "--format", "markdown").stdout
     assert page("config.schema.json") == aws.run("schema").stdout
 
@@ -43,7 +43,7 @@ def test_every_command_parameter_variable_and_module_is_described(aws):
     commands = re.findall(r"^  ([a-z-]+)  ", aws.run("--help").stdout, re.MULTILINE)
     stack = template("template")
     variables = stack["Resources"]["Function"]["Properties"]["Environment"]["Variables"]
-    modules = re.findall(r"^mod (\w+);", (ROOT / "src/lib.rs").read_text(), re.MULTILINE)
+    modules = [path.stem for layer in ("core", "io") for path in (ROOT / "src" / layer).iterdir() if path.stem != "mod"]
     wanted = {"cli.md": set(commands) - {"help"}, "deployment.md": stack["Parameters"], "monitor.md": variables}
     for name, words in (wanted | {"architecture.md": modules}).items():
         assert words and [word for word in words if f"`{word}" not in page(name)] == [], name
