@@ -1,0 +1,86 @@
+//! What EKS does when a cluster is created, or its authentication mode is switched.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+
+use super::{Refusal, cluster_mut, regions_mut};
+use crate::core::coverage::{Coverage, Memory, NodeKind};
+use crate::core::model::{ANY_PRINCIPAL, AccessEntry, Account, AuthMode, Cluster, ClusterId, Read};
+
+/// A new cluster has no nodes, no access entries and no aws-auth.
+pub fn create(
+    account: &mut Account,
+    region: Option<&str>,
+    name: String,
+    mode: AuthMode,
+    now: Timestamp,
+) {
+    let cluster = Cluster {
+        status: "ACTIVE".to_owned(),
+        mode,
+        auto_role: None,
+        created: Some(now),
+        nodegroups: Read::Found(BTreeMap::new()),
+        fargate_profiles: Read::Found(BTreeMap::new()),
+        entries: Read::Found(BTreeMap::new()),
+        aws_auth: Some(Read::Absent),
+    };
+    if let Some(region) = regions_mut(account, region).next()
+        && let Some(clusters) = region.clusters.found_mut()
+    {
+        clusters.insert(name, Read::Found(cluster));
+    }
+}
+
+/// On leaving `CONFIG_MAP`, EKS makes entries for managed groups and Fargate profiles, and for
+/// nothing else.
+pub fn switch_mode(
+    account: &mut Account,
+    id: ClusterId,
+    mode: AuthMode,
+    now: Timestamp,
+) -> Result<(), Refusal> {
+    let mut entries = entries_for_workers(account, id, now);
+    let Some(cluster) = cluster_mut(account, id) else {
+        return Ok(());
+    };
+    if mode < cluster.mode {
+        return Err(Refusal::ModeGoesBack {
+            cluster: id.name.to_owned(),
+            from: cluster.mode,
+            to: mode,
+        });
+    }
+    if !cluster.mode.reads_entries() && mode.reads_entries() {
+        // A group that could not be read gets an entry too, and it could be for any role.
+        if let Some(failure) = cluster.worker_failures().next() {
+            entries.insert(ANY_PRINCIPAL.to_owned(), Read::Unreadable(failure.clone()));
+        }
+        cluster.entries = Read::Found(entries);
+    }
+    cluster.mode = mode;
+    Ok(())
+}
+
+/// An entry for each role of the cluster's managed groups and Fargate profiles, by the role's ARN.
+fn entries_for_workers(
+    account: &Account,
+    id: ClusterId,
+    now: Timestamp,
+) -> BTreeMap<String, Read<AccessEntry>> {
+    let mut entries = BTreeMap::new();
+    let coverage = Coverage::new(account, Memory::NONE);
+    let Some(cluster) = coverage.cluster(id) else {
+        return entries;
+    };
+    for role in cluster.node_roles() {
+        let mut managed = role.sources.clone();
+        managed.retain(|source| source.workers.is_some());
+        if !managed.is_empty() {
+            let entry = AccessEntry::of_kind(NodeKind::of_all(&managed).entry_type(), now);
+            entries.insert(role.arn.to_owned(), Read::Found(entry));
+        }
+    }
+    entries
+}

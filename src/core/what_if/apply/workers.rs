@@ -1,0 +1,147 @@
+//! What EKS does when a managed node group or a Fargate profile is created or deleted.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+
+use super::{aws_auth, cluster_mut, compute, region_mut};
+use crate::core::coverage::{Coverage, Memory, NodeKind, NodeSource};
+use crate::core::finding::SourceKind;
+use crate::core::model::{
+    AccessEntry, Account, Cluster, ClusterId, ProfileName, Read, RoleName, Workers,
+};
+use crate::core::what_if::edits::{NewWorkers, WorkersEdit, WorkersKind};
+
+/// How the names of the instance profiles that EKS makes for managed groups begin.
+const EKS_PROFILE_PREFIX: &str = "eks-";
+
+pub fn edit(
+    account: &mut Account,
+    id: ClusterId,
+    kind: WorkersKind,
+    name: String,
+    edit: WorkersEdit,
+    now: Timestamp,
+) {
+    let is_deletion = matches!(edit, WorkersEdit::Delete | WorkersEdit::DeleteOnceReplaced);
+    if is_deletion && kind == WorkersKind::Nodegroup {
+        delete_what_the_group_owns(account, id, &name);
+    }
+    let Some(cluster) = cluster_mut(account, id) else {
+        return;
+    };
+    let listing = match kind {
+        WorkersKind::Nodegroup => &mut cluster.nodegroups,
+        WorkersKind::FargateProfile => &mut cluster.fargate_profiles,
+    };
+    let Some(all) = listing.found_mut() else {
+        return;
+    };
+    match edit {
+        WorkersEdit::Create(new) => {
+            all.insert(name, Read::Found(created(&new, now)));
+            map_role(cluster, &new.role_arn, node_kind(kind, &new), now);
+        }
+        WorkersEdit::Resize { desired } => {
+            if let Some(Read::Found(workers)) = all.get_mut(&name) {
+                workers.desired = Some(desired);
+            }
+        }
+        WorkersEdit::Delete => {
+            // With a role's last managed group, EKS removes the role's row. Its entry stays.
+            if let Some(Read::Found(deleted)) = all.remove(&name)
+                && kind == WorkersKind::Nodegroup
+                && !any_may_use(all, &RoleName::in_arn(&deleted.role_arn))
+            {
+                aws_auth::remove_rows(cluster, &deleted.role_arn);
+            }
+        }
+        // The role is never without a managed group, so its row stays.
+        WorkersEdit::DeleteOnceReplaced => {
+            all.remove(&name);
+        }
+        WorkersEdit::Unknown(failure) => {
+            all.insert(name, Read::Unreadable(failure));
+        }
+    }
+}
+
+fn created(new: &NewWorkers, now: Timestamp) -> Workers {
+    Workers {
+        role_arn: new.role_arn.clone(),
+        desired: new.desired,
+        windows: new.windows,
+        created: Some(now),
+        ..Workers::default()
+    }
+}
+
+fn node_kind(kind: WorkersKind, new: &NewWorkers) -> NodeKind {
+    match kind {
+        WorkersKind::FargateProfile => NodeKind::Fargate,
+        WorkersKind::Nodegroup if new.windows => NodeKind::Windows,
+        WorkersKind::Nodegroup => NodeKind::Linux,
+    }
+}
+
+/// EKS maps the role of a group or profile that it creates, unless the role is mapped already.
+fn map_role(cluster: &mut Cluster, role_arn: &str, kind: NodeKind, now: Timestamp) {
+    if !cluster.mode.reads_entries() {
+        aws_auth::add_row(cluster, &kind.row_for(role_arn));
+    } else if let Some(entries) = cluster.entries.found_mut() {
+        let entry = AccessEntry::of_kind(kind.entry_type(), now);
+        entries
+            .entry(role_arn.to_owned())
+            .or_insert(Read::Found(entry));
+    }
+}
+
+fn any_may_use(groups: &BTreeMap<String, Read<Workers>>, role: &RoleName) -> bool {
+    groups.values().any(|group| match group.found() {
+        Some(group) => !group.is_deleting() && role.is_in_arn(&group.role_arn),
+        // A group that could not be read may share the role. Its own finding says that this is
+        // unknown.
+        None => true,
+    })
+}
+
+/// EKS deletes the instance profile and the Auto Scaling group that it made for a managed group.
+fn delete_what_the_group_owns(account: &mut Account, id: ClusterId, nodegroup: &str) {
+    for profile in profiles_made_for(account, id, nodegroup) {
+        account.iam.set_profile(&profile, Read::Absent);
+    }
+    if let Some(region) = region_mut(account, id.region) {
+        compute::delete_scaling_groups(region, |group| {
+            group.cluster == id.name && group.nodegroup.as_deref() == Some(nodegroup)
+        });
+    }
+}
+
+fn profiles_made_for(account: &Account, id: ClusterId, nodegroup: &str) -> Vec<ProfileName> {
+    let coverage = Coverage::new(account, Memory::NONE);
+    let Some(group) = managed_group(&coverage, id, nodegroup) else {
+        return Vec::new();
+    };
+    let Some(role) = group.role() else {
+        return Vec::new();
+    };
+    account
+        .iam
+        .profiles_holding(&role)
+        .into_iter()
+        .map(|profile| profile.name.clone())
+        .filter(|profile| profile.starts_with(EKS_PROFILE_PREFIX) && group.uses_profile(profile))
+        .collect()
+}
+
+fn managed_group<'c, 'a>(
+    coverage: &'c Coverage<'a>,
+    id: ClusterId,
+    name: &str,
+) -> Option<&'c NodeSource<'a>> {
+    coverage.cluster(id)?.sources().iter().find(|source| {
+        source.kind == SourceKind::ManagedNodeGroup
+            && source.workers.is_some()
+            && source.name == name
+    })
+}

@@ -1,0 +1,154 @@
+//! What a plan does to one resource, and the resource's values before and after.
+
+use serde_json::Value;
+
+use super::resource_type::ResourceType;
+use crate::core::model::{Arn, Call, Failure, FailureKind};
+
+/// The methods take an attribute as a JSON pointer, such as `/metadata/0/name`. They treat an
+/// empty string as no value, because providers write one for an attribute that is not set.
+#[derive(Debug)]
+pub struct ResourceChange {
+    /// Such as `module.eks.aws_iam_role.node[0]`.
+    pub address: String,
+    /// The address of its module, which is empty for the root module.
+    pub module: String,
+    pub kind: ResourceType,
+    /// A replacement has both `Delete` and `Create`, in the order in which they happen.
+    pub actions: Vec<Action>,
+    pub before: Value,
+    /// It lacks the values that are not known until apply.
+    pub after: Value,
+    /// It has the shape of `after`, with `true` in the place of each unknown value.
+    pub after_unknown: Value,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Action {
+    Create,
+    Update,
+    Delete,
+    NoOp,
+    /// Such as `read` and `forget`, which change nothing in AWS.
+    Other,
+}
+
+/// A value after the apply.
+pub enum Planned<'a> {
+    Known(&'a str),
+    Unset,
+    Unknown,
+}
+
+impl Action {
+    pub fn parse(name: &str) -> Self {
+        match name {
+            "create" => Self::Create,
+            "update" => Self::Update,
+            "delete" => Self::Delete,
+            "no-op" => Self::NoOp,
+            _ => Self::Other,
+        }
+    }
+}
+
+impl ResourceChange {
+    pub fn does(&self, action: Action) -> bool {
+        self.actions.contains(&action)
+    }
+
+    /// Whether it is created or updated.
+    pub fn is_written(&self) -> bool {
+        self.does(Action::Create) || self.does(Action::Update)
+    }
+
+    pub fn is_replaced(&self) -> bool {
+        self.does(Action::Create) && self.does(Action::Delete)
+    }
+
+    pub fn creates_first(&self) -> bool {
+        self.actions.first() == Some(&Action::Create)
+    }
+
+    /// Whether the apply gives the attribute a value that it did not have.
+    pub fn changes(&self, pointer: &str) -> bool {
+        let old = self.before.pointer(pointer).unwrap_or(&Value::Null);
+        let new = self.after.pointer(pointer).unwrap_or(&Value::Null);
+        self.does(Action::Create) || old != new
+    }
+
+    pub fn old_text(&self, pointer: &str) -> Option<&str> {
+        text_at(&self.before, pointer)
+    }
+
+    pub fn old_arn(&self) -> Option<Arn<'_>> {
+        Arn::parse(self.old_text("/arn")?)
+    }
+
+    /// The value after the apply, if it is set and known.
+    pub fn new_text(&self, pointer: &str) -> Option<&str> {
+        text_at(&self.after, pointer)
+    }
+
+    pub fn new_list(&self, pointer: &str) -> Option<&Vec<Value>> {
+        self.after.pointer(pointer)?.as_array()
+    }
+
+    pub fn planned(&self, pointer: &str) -> Planned<'_> {
+        match self.new_text(pointer) {
+            Some(text) => Planned::Known(text),
+            None if self.is_unknown(pointer) => Planned::Unknown,
+            None => Planned::Unset,
+        }
+    }
+
+    /// Its name or, until that is known, its address.
+    pub fn name_or_address(&self, pointer: &str) -> &str {
+        self.new_text(pointer).unwrap_or(&self.address)
+    }
+
+    /// Whether the attribute, or a block that holds it, is not known until apply.
+    pub fn is_unknown(&self, pointer: &str) -> bool {
+        if self.after_unknown.pointer(pointer) == Some(&Value::Bool(true)) {
+            return true;
+        }
+        match pointer.rsplit_once('/') {
+            Some((parent, _)) => self.is_unknown(parent),
+            None => false,
+        }
+    }
+
+    /// The failure that says that this attribute is not known until apply.
+    pub fn unknown(&self, pointer: &str) -> Failure {
+        let attribute = pointer.trim_start_matches('/');
+        unknown_until_apply(format!("{}.{attribute}", self.address))
+    }
+}
+
+fn text_at<'a>(values: &'a Value, pointer: &str) -> Option<&'a str> {
+    values
+        .pointer(pointer)?
+        .as_str()
+        .filter(|text| !text.is_empty())
+}
+
+pub fn unknown_until_apply(what: String) -> Failure {
+    Failure::new(
+        Call::Other(what),
+        FailureKind::UnknownUntilApply,
+        "(known after apply)",
+    )
+}
+
+/// The strings in a list. Any other value has none.
+pub fn strings(list: &Value) -> impl Iterator<Item = &str> {
+    list.as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(Value::as_str)
+}
+
+/// Like [`strings`], for an edit to keep.
+pub fn owned_strings(list: &Value) -> Vec<String> {
+    strings(list).map(str::to_owned).collect()
+}
