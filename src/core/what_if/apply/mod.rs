@@ -10,6 +10,8 @@ mod compute;
 mod entries;
 mod iam;
 mod search;
+#[cfg(test)]
+mod tests;
 mod workers;
 
 use jiff::Timestamp;

@@ -13,6 +13,8 @@ mod grants;
 mod iam;
 mod resource_change;
 mod resource_type;
+#[cfg(test)]
+mod tests;
 
 use std::collections::BTreeSet;
 
