@@ -120,7 +120,8 @@ fn read_request(change: &Change) -> ReadRequest {
             request.more_roles.insert(RoleName::in_arn(name_or_arn));
         }
         Change::Terraform { plan, .. } => {
-            (request.more_roles, request.more_policies) = plan.mentions();
+            request.more_roles = plan.mentioned_roles();
+            request.more_policies = plan.mentioned_policies();
         }
         Change::DeleteNodegroup { .. } | Change::AuthMode { .. } | Change::AwsAuth { .. } => {}
     }

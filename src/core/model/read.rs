@@ -38,15 +38,6 @@ impl<T> Read<T> {
         }
     }
 
-    /// The outcome without the value.
-    pub fn outcome(&self) -> Read<()> {
-        match self {
-            Self::Found(_) => Read::Found(()),
-            Self::Absent => Read::Absent,
-            Self::Unreadable(failure) => Read::Unreadable(failure.clone()),
-        }
-    }
-
     pub fn is_absent(&self) -> bool {
         matches!(self, Self::Absent)
     }

@@ -43,11 +43,6 @@ impl Plan {
         document::read(input)
     }
 
-    /// [`Self::mentioned_roles`] and [`Self::mentioned_policies`].
-    pub fn mentions(&self) -> (BTreeSet<RoleName>, BTreeSet<String>) {
-        (self.mentioned_roles(), self.mentioned_policies())
-    }
-
     /// The roles that must be read although no node may use them yet.
     pub fn mentioned_roles(&self) -> BTreeSet<RoleName> {
         let mut roles = Vec::new();
