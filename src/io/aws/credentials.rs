@@ -1,4 +1,6 @@
-//! One cache of credentials for each account, which the SDK's clients and the Kubernetes token share.
+//! Fetches and caches credentials.
+//!
+//! Each account has one cache, which the SDK's clients and the Kubernetes token share.
 
 use std::sync::Arc;
 use std::time::{Duration, SystemTime};
@@ -12,98 +14,112 @@ use aws_credential_types::provider::error::CredentialsError;
 use aws_credential_types::provider::{ProvideCredentials, SharedCredentialsProvider, future};
 use tokio::sync::Mutex;
 
-use super::gate::{causes, failure};
+use super::errors::{causes, to_failure};
+use super::http;
 use crate::core::model::{Call, Failure, FailureKind};
 
-/// Credentials that lapse sooner than this are renewed.
-const MARGIN: Duration = Duration::from_secs(300);
+/// Credentials that expire sooner than this are renewed.
+const RENEWAL_MARGIN: Duration = Duration::from_secs(300);
 
+/// Where an account's credentials come from.
 #[derive(Debug)]
-pub enum Origin {
+pub enum CredentialSource {
+    /// The SDK's chain of providers: the environment, a profile, the instance's role and so on.
     Chain(SharedCredentialsProvider),
-    /// The role with this ARN.
-    Assumed(aws_sdk_sts::Client, String),
+    /// A role in a member account, assumed through the STS client of the auditor's own account.
+    MemberRole {
+        sts: aws_sdk_sts::Client,
+        role_arn: String,
+    },
 }
 
-/// The SDK prefers keys in the environment even to a profile that was asked for by name. The AWS CLI does not, and an
-/// audit of the wrong account looks clean.
-pub fn profile_first(
-    profile: &str,
-    config: &SdkConfig,
-    rest: SharedCredentialsProvider,
-) -> SharedCredentialsProvider {
-    let settings = ProviderConfig::without_region()
-        .with_region(config.region().cloned())
-        .with_http_client(super::http::shared_client());
-    let own = ProfileFileCredentialsProvider::builder()
-        .configure(&settings)
-        .profile_name(profile)
-        .build();
-    SharedCredentialsProvider::new(
-        CredentialsProviderChain::first_try("profile", own).or_else("default", rest),
-    )
-}
-
-#[derive(Debug, Clone)]
-pub struct Cached(Arc<(Origin, Mutex<Option<Credentials>>)>);
-
-impl Cached {
-    pub fn new(origin: Origin) -> Self {
-        Self(Arc::new((origin, Mutex::new(None))))
-    }
-
-    pub async fn get(&self) -> Result<Credentials, Failure> {
-        let (origin, held) = &*self.0;
-        let mut held = held.lock().await;
-        let is_fresh = |credentials: &&Credentials| {
-            credentials
-                .expiry()
-                .is_none_or(|end| end > SystemTime::now() + MARGIN)
-        };
-        match held.as_ref().filter(is_fresh) {
-            Some(credentials) => Ok(credentials.clone()),
-            None => Ok(held.insert(Box::pin(origin.fetch()).await?).clone()),
-        }
-    }
-}
-
-impl Origin {
+impl CredentialSource {
     async fn fetch(&self) -> Result<Credentials, Failure> {
         match self {
             Self::Chain(chain) => chain.provide_credentials().await.map_err(|error| {
                 Failure::new(Call::Credentials, FailureKind::Other, causes(&error))
             }),
-            Self::Assumed(sts, role) => {
-                let assumed = sts
-                    .assume_role()
-                    .role_arn(role)
-                    .role_session_name("eks-role-auditor")
-                    .send()
-                    .await;
-                let keys = assumed
-                    .map_err(|error| failure(Call::AssumeRole, &error))?
-                    .credentials;
-                let keys = keys.ok_or_else(|| {
-                    Failure::new(
-                        Call::AssumeRole,
-                        FailureKind::Other,
-                        "the answer holds no credentials",
-                    )
-                })?;
-                let expiry = SystemTime::try_from(keys.expiration).ok();
-                Ok(Credentials::new(
-                    keys.access_key_id,
-                    keys.secret_access_key,
-                    Some(keys.session_token),
-                    expiry,
-                    "member role",
-                ))
-            }
+            Self::MemberRole { sts, role_arn } => assume(sts, role_arn).await,
         }
     }
 }
 
-impl ProvideCredentials for Cached {
+async fn assume(sts: &aws_sdk_sts::Client, role_arn: &str) -> Result<Credentials, Failure> {
+    let response = sts
+        .assume_role()
+        .role_arn(role_arn)
+        .role_session_name("eks-role-auditor")
+        .send()
+        .await
+        .map_err(|error| to_failure(Call::AssumeRole, &error))?;
+    let Some(keys) = response.credentials else {
+        return Err(Failure::new(
+            Call::AssumeRole,
+            FailureKind::Other,
+            "the answer holds no credentials",
+        ));
+    };
+    Ok(Credentials::new(
+        keys.access_key_id,
+        keys.secret_access_key,
+        Some(keys.session_token),
+        SystemTime::try_from(keys.expiration).ok(),
+        "member role",
+    ))
+}
+
+/// A chain that tries the named profile before `default_chain`.
+///
+/// The SDK prefers keys in the environment even to a profile that was asked for by name. The AWS
+/// CLI does not, and an audit of the wrong account would look clean.
+pub fn profile_first(
+    profile: &str,
+    config: &SdkConfig,
+    default_chain: SharedCredentialsProvider,
+) -> SharedCredentialsProvider {
+    let settings = ProviderConfig::without_region()
+        .with_region(config.region().cloned())
+        .with_http_client(http::shared_client());
+    let from_profile = ProfileFileCredentialsProvider::builder()
+        .configure(&settings)
+        .profile_name(profile)
+        .build();
+    let chain = CredentialsProviderChain::first_try("profile", from_profile)
+        .or_else("default", default_chain);
+    SharedCredentialsProvider::new(chain)
+}
+
+/// Keeps an account's credentials until they are about to expire. Its clones share them.
+#[derive(Debug, Clone)]
+pub struct CredentialCache {
+    source: Arc<CredentialSource>,
+    latest: Arc<Mutex<Option<Credentials>>>,
+}
+
+impl CredentialCache {
+    pub fn new(source: CredentialSource) -> Self {
+        Self {
+            source: Arc::new(source),
+            latest: Arc::default(),
+        }
+    }
+
+    pub async fn get(&self) -> Result<Credentials, Failure> {
+        // The lock is held during the fetch, so that callers who come meanwhile share its result.
+        let mut latest = self.latest.lock().await;
+        if let Some(credentials) = latest.as_ref()
+            && is_fresh(credentials)
+        {
+            return Ok(credentials.clone());
+        }
+        // The box keeps the SDK's large future out of the future of every caller.
+        let credentials = Box::pin(self.source.fetch()).await?;
+        *latest = Some(credentials.clone());
+        Ok(credentials)
+    }
+}
+
+impl ProvideCredentials for CredentialCache {
     fn provide_credentials<'a>(&'a self) -> future::ProvideCredentials<'a>
     where
         Self: 'a,
@@ -112,4 +128,10 @@ impl ProvideCredentials for Cached {
             self.get().await.map_err(CredentialsError::provider_error)
         })
     }
+}
+
+fn is_fresh(credentials: &Credentials) -> bool {
+    credentials
+        .expiry()
+        .is_none_or(|expiry| expiry > SystemTime::now() + RENEWAL_MARGIN)
 }

@@ -1,6 +1,5 @@
-//! Every AWS call passes a gate, which bounds concurrency and turns errors into failures that name the permission.
-//!
-//! The SDK retries throttling with backoff. A call keeps its place while it waits, so a throttled service sees fewer calls.
+//! Limits how many AWS calls run at a time, and turns their errors into failures that name the
+//! permission.
 
 use std::error::Error;
 
@@ -10,129 +9,93 @@ use aws_smithy_runtime_api::client::result::SdkError;
 use aws_smithy_types::error::metadata::ProvideErrorMetadata;
 use tokio::sync::Semaphore;
 
-use crate::core::model::{Call, Failure, FailureKind};
-use crate::core::text::shorten;
+use super::errors::to_failure;
+use crate::core::model::{Call, Failure};
 
-type Answer<T, E> = Result<T, SdkError<E, HttpResponse>>;
+/// What the SDK returns for one call, or for one page of a listing.
+type SdkResult<T, E> = Result<T, SdkError<E, HttpResponse>>;
 
-pub struct Gate(Semaphore);
+/// Lets a fixed number of calls through at a time.
+///
+/// The SDK retries a throttled call with backoff. The call keeps its permit while it waits, so a
+/// service that throttles gets fewer calls.
+pub struct Gate {
+    permits: Semaphore,
+}
 
 impl Gate {
     pub fn new(at_once: usize) -> Self {
-        Self(Semaphore::new(at_once))
+        Self {
+            permits: Semaphore::new(at_once),
+        }
     }
 
+    /// Makes one call. `send` runs only when it is the call's turn.
     pub async fn call<T, E, F>(&self, call: Call, send: impl FnOnce() -> F) -> Result<T, Failure>
     where
-        F: Future<Output = Answer<T, E>>,
+        F: Future<Output = SdkResult<T, E>>,
         E: ProvideErrorMetadata + Error + 'static,
     {
-        let _place = self.0.acquire().await;
-        // The SDK's futures are large, so only calls in flight have one.
+        let _permit = self.permits.acquire().await;
+        // The SDK's futures are large. Making and boxing one here means that only the calls in
+        // flight have one, and not all those that wait.
         Box::pin(send())
             .await
-            .map_err(|error| failure(call, &error))
+            .map_err(|error| to_failure(call, &error))
     }
 
-    /// The items of every page.
-    pub async fn list<P, E, I: IntoIterator>(
+    /// The items of every page. `items_of` gets each page as it arrives, so that only what it
+    /// returns stays in memory.
+    pub async fn list<Page, E, Items>(
         &self,
         call: Call,
-        pages: PaginationStream<Answer<P, E>>,
-        mut items: impl FnMut(P) -> I,
-    ) -> Result<Vec<I::Item>, Failure>
+        pages: PaginationStream<SdkResult<Page, E>>,
+        mut items_of: impl FnMut(Page) -> Items,
+    ) -> Result<Vec<Items::Item>, Failure>
     where
         E: ProvideErrorMetadata + Error + 'static,
+        Items: IntoIterator,
     {
-        let mut all = Vec::new();
-        let take = |page| {
-            all.extend(items(page));
-            true
-        };
-        self.pages(call, pages, take).await.map(|()| all)
+        let mut items = Vec::new();
+        self.each_page(call, pages, |page| items.extend(items_of(page)))
+            .await?;
+        Ok(items)
     }
 
-    /// Hands over page after page while `wants_more` says so.
-    pub async fn pages<P, E>(
+    /// Hands every page to `take` as it arrives.
+    pub async fn each_page<Page, E>(
         &self,
         call: Call,
-        mut pages: PaginationStream<Answer<P, E>>,
-        mut wants_more: impl FnMut(P) -> bool,
+        pages: PaginationStream<SdkResult<Page, E>>,
+        mut take: impl FnMut(Page),
     ) -> Result<(), Failure>
     where
         E: ProvideErrorMetadata + Error + 'static,
     {
-        let _place = self.0.acquire().await;
-        while let Some(page) = pages.next().await {
-            if !wants_more(page.map_err(|error| failure(call.clone(), &error))?) {
+        self.pages(call, pages, |page| {
+            take(page);
+            true
+        })
+        .await
+    }
+
+    /// Hands each page to `wants_more`, and asks for the next only if that returns true.
+    pub async fn pages<Page, E>(
+        &self,
+        call: Call,
+        mut pages: PaginationStream<SdkResult<Page, E>>,
+        mut wants_more: impl FnMut(Page) -> bool,
+    ) -> Result<(), Failure>
+    where
+        E: ProvideErrorMetadata + Error + 'static,
+    {
+        let _permit = self.permits.acquire().await;
+        while let Some(result) = pages.next().await {
+            let page = result.map_err(|error| to_failure(call.clone(), &error))?;
+            if !wants_more(page) {
                 break;
             }
         }
         Ok(())
     }
-}
-
-pub(super) fn failure<E: ProvideErrorMetadata + Error + 'static>(
-    call: Call,
-    error: &SdkError<E, HttpResponse>,
-) -> Failure {
-    let Some(service) = error.as_service_error() else {
-        let silent = matches!(
-            error,
-            SdkError::TimeoutError(_) | SdkError::DispatchFailure(_)
-        );
-        return Failure::new(
-            call,
-            if silent {
-                FailureKind::Unreachable
-            } else {
-                FailureKind::Other
-            },
-            causes(error),
-        );
-    };
-    let (code, message) = (
-        service.code().unwrap_or_default(),
-        service.message().unwrap_or_default(),
-    );
-    let status = error
-        .raw_response()
-        .map_or(0, |response| response.status().as_u16());
-    let kind = match code {
-        "NoSuchEntity" | "ResourceNotFoundException" => FailureKind::NotFound,
-        _ if code.starts_with("InvalidLaunchTemplate") && code.contains("NotFound") => {
-            FailureKind::NotFound
-        }
-        // CloudFormation has one code for everything.
-        "ValidationError"
-            if message.contains("does not exist") || message.contains("is not imported") =>
-        {
-            FailureKind::NotFound
-        }
-        _ if code.contains("Throttl") || code == "RequestLimitExceeded" || status == 429 => {
-            FailureKind::Throttled
-        }
-        _ if code.contains("AccessDenied")
-            || code == "UnauthorizedOperation"
-            || code == "AuthorizationError" =>
-        {
-            FailureKind::Denied
-        }
-        _ => FailureKind::Other,
-    };
-    let code = if code.is_empty() {
-        format!("HTTP {status}")
-    } else {
-        code.to_owned()
-    };
-    Failure::new(call, kind, shorten(&format!("{code}: {message}"), 1000))
-}
-
-/// An error and its causes, on one line.
-pub fn causes(error: &(dyn Error + 'static)) -> String {
-    let mut parts: Vec<String> = std::iter::successors(Some(error), |&error| error.source())
-        .map(ToString::to_string)
-        .collect();
-    parts.dedup();
-    parts.join(": ")
 }

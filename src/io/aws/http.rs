@@ -1,6 +1,7 @@
-//! HTTP connections. All of them honour `HTTPS_PROXY` and `NO_PROXY`.
+//! HTTP connections to AWS and to clusters. Those over TLS honour `HTTPS_PROXY` and `NO_PROXY`.
 
-use std::sync::OnceLock;
+use std::collections::HashMap;
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::Duration;
 
 use aws_smithy_async::rt::sleep::TokioSleep;
@@ -17,79 +18,95 @@ use rustls::RootCertStore;
 use rustls::pki_types::CertificateDer;
 use rustls::pki_types::pem::PemObject;
 
-/// How long an endpoint may say nothing.
-pub const SILENCE: Duration = Duration::from_secs(5);
+/// How long AWS may take to accept a connection, and a cluster to answer a request.
+pub const MAX_SILENCE: Duration = Duration::from_secs(5);
 
-fn builder(settings: HttpConnectorSettings) -> ConnectorBuilder {
-    Connector::builder()
-        .sleep_impl(TokioSleep::new())
-        .connector_settings(settings)
-        .proxy_config(ProxyConfig::from_env())
-}
-
-/// The SDK's own client reads the system's root certificates as soon as it is made. This one does at the first
-/// HTTPS request, so an event that needs no call never pays for them.
+/// An HTTP client for the SDK, in which all requests with the same timeouts share connections.
 pub fn shared_client() -> SharedHttpClient {
-    let pools = std::sync::Mutex::new(std::collections::HashMap::new());
-    http_client_fn(move |settings, _| {
-        let new = || {
-            SharedHttpConnector::new(Lazy {
-                settings: settings.clone(),
-                plain: OnceLock::new(),
-                tls: OnceLock::new(),
-            })
-        };
-        let mut pools = pools
-            .lock()
-            .unwrap_or_else(std::sync::PoisonError::into_inner);
-        pools
-            .entry((settings.connect_timeout(), settings.read_timeout()))
-            .or_insert_with(new)
+    let connectors = Mutex::new(HashMap::new());
+    http_client_fn(move |settings, _components| {
+        let timeouts = (settings.connect_timeout(), settings.read_timeout());
+        let mut connectors = connectors.lock().unwrap_or_else(PoisonError::into_inner);
+        connectors
+            .entry(timeouts)
+            .or_insert_with(|| SharedHttpConnector::new(OnDemandConnector::new(settings)))
             .clone()
     })
 }
 
+/// A connector that sets itself up at the first request.
+///
+/// The SDK's own client reads the system's root certificates as soon as it is made. This one reads
+/// them at the first HTTPS request, so an event that needs no call never pays for them.
 #[derive(Debug)]
-struct Lazy {
+struct OnDemandConnector {
     settings: HttpConnectorSettings,
     plain: OnceLock<Connector>,
     tls: OnceLock<Connector>,
 }
 
-impl HttpConnector for Lazy {
-    fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
-        // Plain HTTP is for instance metadata, container credentials and emulators, which no proxy reaches.
-        let plain = || {
-            builder(self.settings.clone())
+impl OnDemandConnector {
+    fn new(settings: &HttpConnectorSettings) -> Self {
+        Self {
+            settings: settings.clone(),
+            plain: OnceLock::new(),
+            tls: OnceLock::new(),
+        }
+    }
+
+    /// Plain HTTP is for instance metadata, container credentials and emulators, which no proxy
+    /// can reach.
+    fn plain(&self) -> &Connector {
+        self.plain.get_or_init(|| {
+            connector_builder(self.settings.clone())
                 .proxy_config(ProxyConfig::disabled())
                 .build_http()
-        };
-        let tls = || {
-            builder(self.settings.clone())
+        })
+    }
+
+    fn tls(&self) -> &Connector {
+        self.tls.get_or_init(|| {
+            connector_builder(self.settings.clone())
                 .tls_provider(Provider::Rustls(CryptoMode::AwsLc))
                 .build()
-        };
-        if request.uri().starts_with("http://") {
-            self.plain.get_or_init(plain)
-        } else {
-            self.tls.get_or_init(tls)
-        }
-        .call(request)
+        })
     }
 }
 
-/// A connector that trusts these certificates and no others, or `None` if they are not certificates.
+impl HttpConnector for OnDemandConnector {
+    fn call(&self, request: HttpRequest) -> HttpConnectorFuture {
+        if request.uri().starts_with("http://") {
+            self.plain().call(request)
+        } else {
+            self.tls().call(request)
+        }
+    }
+}
+
+/// A connector that trusts these certificates and no others, or `None` if they are not usable.
 pub fn trusting_only(pem: &[u8]) -> Option<Connector> {
     // The connector panics on a certificate that rustls refuses, so each is tried here first.
     let mut roots = RootCertStore::empty();
     for certificate in CertificateDer::pem_slice_iter(pem) {
         roots.add(certificate.ok()?).ok()?;
     }
+    if roots.is_empty() {
+        return None;
+    }
     let context = TlsContext::builder()
         .with_trust_store(TrustStore::empty().with_pem_certificate(pem))
         .build()
         .ok()?;
-    let builder =
-        builder(HttpConnectorSettings::default()).tls_provider(Provider::Rustls(CryptoMode::AwsLc));
-    (!roots.is_empty()).then(|| builder.tls_context(context).build())
+    let connector = connector_builder(HttpConnectorSettings::default())
+        .tls_provider(Provider::Rustls(CryptoMode::AwsLc))
+        .tls_context(context)
+        .build();
+    Some(connector)
+}
+
+fn connector_builder(settings: HttpConnectorSettings) -> ConnectorBuilder {
+    Connector::builder()
+        .sleep_impl(TokioSleep::new())
+        .connector_settings(settings)
+        .proxy_config(ProxyConfig::from_env())
 }

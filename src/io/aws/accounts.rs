@@ -1,0 +1,52 @@
+//! Opens one session for each audited account, and keeps it for later use.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::credentials::CredentialSource;
+use super::{Connection, Session};
+use crate::core::model::role_arn;
+
+const DEFAULT_MEMBER_ROLE: &str = "eks-role-auditor-member";
+
+/// The auditor's own account, and the member accounts, which it enters by assuming a role.
+pub struct Accounts {
+    pub own: Rc<Session>,
+    /// The name of the role to assume, which is the same in every member account.
+    member_role: String,
+    /// The sessions that have been opened so far, by account id.
+    members: RefCell<HashMap<String, Rc<Session>>>,
+}
+
+impl Accounts {
+    pub(super) fn new(own: Session, member_role: Option<String>) -> Self {
+        Self {
+            own: Rc::new(own),
+            member_role: member_role.unwrap_or_else(|| DEFAULT_MEMBER_ROLE.to_owned()),
+            members: RefCell::default(),
+        }
+    }
+
+    /// This makes no call. A member's role is assumed when its session first needs credentials.
+    pub fn session(&self, account: &str) -> Rc<Session> {
+        if account == self.own.account {
+            return self.own.clone();
+        }
+        self.members
+            .borrow_mut()
+            .entry(account.to_owned())
+            .or_insert_with(|| Rc::new(self.open_member(account)))
+            .clone()
+    }
+
+    fn open_member(&self, account: &str) -> Session {
+        let partition = &self.own.partition;
+        let source = CredentialSource::MemberRole {
+            sts: self.own.sts().clone(),
+            role_arn: role_arn(partition, account, &self.member_role),
+        };
+        let connection = Connection::new(self.own.config(), source);
+        Session::new(connection, partition, account)
+    }
+}

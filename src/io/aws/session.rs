@@ -1,0 +1,91 @@
+//! Access to one AWS account.
+
+use std::cell::OnceCell;
+
+use aws_config::{Region, SdkConfig};
+use aws_credential_types::Credentials;
+use tokio::sync::OnceCell as AsyncOnceCell;
+
+use super::{Connection, Gate};
+use crate::core::model::{Arn, Failure, role_arn};
+
+const IAM_CALLS_AT_ONCE: usize = 6;
+
+/// The credentials for one account, and the clients that all its regions share.
+pub struct Session {
+    pub account: String,
+    pub partition: String,
+    /// IAM is global, so one gate serves the whole account.
+    pub iam_gate: Gate,
+    connection: Connection,
+    iam: OnceCell<aws_sdk_iam::Client>,
+    sts: OnceCell<aws_sdk_sts::Client>,
+    principal: AsyncOnceCell<Option<String>>,
+}
+
+impl Session {
+    pub(super) fn new(connection: Connection, partition: &str, account: &str) -> Self {
+        Self {
+            account: account.to_owned(),
+            partition: partition.to_owned(),
+            iam_gate: Gate::new(IAM_CALLS_AT_ONCE),
+            connection,
+            iam: OnceCell::new(),
+            sts: OnceCell::new(),
+            principal: AsyncOnceCell::new(),
+        }
+    }
+
+    /// The configuration for clients in the auditor's own region.
+    pub fn config(&self) -> &SdkConfig {
+        &self.connection.config
+    }
+
+    /// The auditor's own region.
+    pub fn region(&self) -> &str {
+        self.config().region().map_or("", AsRef::as_ref)
+    }
+
+    /// The configuration for clients in the given region.
+    pub fn config_in(&self, region: &str) -> SdkConfig {
+        self.config()
+            .to_builder()
+            .region(Region::new(region.to_owned()))
+            .build()
+    }
+
+    pub fn iam(&self) -> &aws_sdk_iam::Client {
+        self.iam
+            .get_or_init(|| aws_sdk_iam::Client::new(self.config()))
+    }
+
+    pub(super) fn sts(&self) -> &aws_sdk_sts::Client {
+        self.sts
+            .get_or_init(|| aws_sdk_sts::Client::new(self.config()))
+    }
+
+    /// In a member account this assumes the role, unless the last credentials are still fresh.
+    pub async fn credentials(&self) -> Result<Credentials, Failure> {
+        self.connection.credentials.get().await
+    }
+
+    /// The ARN of the role or user that this session acts as, or `None` if STS did not tell.
+    /// STS is asked only once.
+    pub async fn principal(&self) -> Option<String> {
+        self.principal
+            .get_or_init(|| self.ask_for_principal())
+            .await
+            .clone()
+    }
+
+    async fn ask_for_principal(&self) -> Option<String> {
+        let caller = self.connection.caller_arn().await.ok()?;
+        // STS names a role's session, as `assumed-role/ROLE/SESSION`, and not the role itself.
+        let resource = Arn::parse(&caller)?.resource;
+        let Some(role_and_session) = resource.strip_prefix("assumed-role/") else {
+            return Some(caller);
+        };
+        let role = role_and_session.split('/').next()?;
+        Some(role_arn(&self.partition, &self.account, role))
+    }
+}
