@@ -1,6 +1,9 @@
-//! Which accounts and regions there are to audit.
+//! Works out which accounts and regions there are to audit, and reads them all into one snapshot.
 
 use std::collections::BTreeSet;
+
+use aws_sdk_organizations::types::{self, AccountState, AccountStatus};
+use jiff::Timestamp;
 
 use super::ReadRequest;
 use crate::core::concurrent::each;
@@ -10,8 +13,14 @@ use crate::core::model::{
 };
 use crate::core::text::code;
 use crate::io::aws::{Accounts, Gate, Session};
+use crate::io::collect;
 
-/// Everything that the auditor is set to cover.
+const ACCOUNTS_AT_ONCE: usize = 4;
+
+/// The accounts, regions and clusters that the user has set the auditor to cover.
+///
+/// It can say "all regions" without knowing which there are. A [`Scope`] is what that comes to in
+/// one account, once AWS has been asked.
 #[derive(Debug, Clone, Default)]
 pub struct Reach {
     pub accounts: Choice,
@@ -19,16 +28,20 @@ pub struct Reach {
     pub cluster_globs: ClusterGlobs,
 }
 
+/// Which accounts, or which regions, the user chose.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
 pub enum Choice {
-    /// The auditor's own account or region.
+    /// Only the account or region that the auditor itself runs in.
     #[default]
     Own,
+    /// These account ids or region names.
     These(BTreeSet<String>),
+    /// Every active account of the organization, or every region that an account has enabled.
     All,
 }
 
 impl Choice {
+    /// Reads a list of account ids, or the word `organization`.
     pub fn accounts(words: &[String]) -> Result<Self, String> {
         Self::parse(
             words,
@@ -38,27 +51,35 @@ impl Choice {
         )
     }
 
+    /// Reads a list of region names, or the word `all`.
     pub fn regions(words: &[String]) -> Result<Self, String> {
         Self::parse(words, "all", is_region, "a region")
     }
 
     fn parse(
         words: &[String],
-        all: &str,
+        word_for_all: &str,
         is_valid: fn(&str) -> bool,
-        what: &str,
+        expected: &str,
     ) -> Result<Self, String> {
-        match (words, words.iter().find(|word| !is_valid(word))) {
-            ([], _) => Ok(Self::Own),
-            ([word], _) if word == all => Ok(Self::All),
-            (_, Some(word)) => Err(format!(
-                "{} is not {what}; give a list of those, or `{all}` alone",
-                code(word)
-            )),
-            _ => Ok(Self::These(words.iter().cloned().collect())),
+        if words.is_empty() {
+            return Ok(Self::Own);
         }
+        if words == [word_for_all] {
+            return Ok(Self::All);
+        }
+        if let Some(word) = words.iter().find(|word| !is_valid(word)) {
+            return Err(format!(
+                "{} is not {expected}; give a list of those, or `{word_for_all}` alone",
+                code(word)
+            ));
+        }
+        Ok(Self::These(words.iter().cloned().collect()))
     }
 
+    /// Whether the account or region `name` is chosen. `own` is the one that the auditor runs in.
+    ///
+    /// This makes no call, so [`Choice::All`] admits even an account outside the organization.
     pub fn admits(&self, name: &str, own: &str) -> bool {
         match self {
             Self::Own => name == own,
@@ -69,51 +90,22 @@ impl Choice {
 }
 
 impl Reach {
+    /// The ids of the chosen accounts.
     pub async fn list_accounts(&self, own: &Session) -> Result<BTreeSet<String>, Failure> {
         match &self.accounts {
-            Choice::Own => Ok([own.account.clone()].into()),
+            Choice::Own => Ok(BTreeSet::from([own.account.clone()])),
             Choice::These(ids) => Ok(ids.clone()),
-            Choice::All => {
-                let pages = aws_sdk_organizations::Client::new(own.config())
-                    .list_accounts()
-                    .into_paginator()
-                    .send();
-                let accounts = Gate::new(1)
-                    .list(Call::ListAccounts, pages, |page| {
-                        page.accounts.unwrap_or_default()
-                    })
-                    .await?;
-                let is_active = |state: Option<&str>| state.is_none_or(|state| state == "ACTIVE");
-                let active = accounts.into_iter().filter(|a| {
-                    is_active(
-                        a.state()
-                            .map(|s| s.as_str())
-                            .or(a.status().map(|s| s.as_str())),
-                    )
-                });
-                Ok(active.filter_map(|account| account.id).collect())
-            }
+            Choice::All => active_accounts(own).await,
         }
     }
 
-    /// The whole of one account.
+    /// All that is chosen of the session's account. It fails if the account cannot be entered.
     pub async fn scope(&self, session: &Session) -> Result<Scope, Failure> {
         session.credentials().await?;
         let regions = match &self.regions {
             Choice::Own => vec![session.region().to_owned()],
             Choice::These(names) => names.iter().cloned().collect(),
-            Choice::All => {
-                let client = aws_sdk_ec2::Client::new(session.config());
-                let enabled = Gate::new(1)
-                    .call(Call::DescribeRegions, || client.describe_regions().send())
-                    .await?;
-                enabled
-                    .regions
-                    .unwrap_or_default()
-                    .into_iter()
-                    .filter_map(|region| region.region_name)
-                    .collect()
-            }
+            Choice::All => enabled_regions(session).await?,
         };
         Ok(Scope {
             all_names: true,
@@ -122,53 +114,64 @@ impl Reach {
         })
     }
 
-    /// Reads every account, or in each only the named clusters. `plan` says what to read beyond the scope.
+    /// Reads every chosen account: the whole of it, or only the `clusters` if any are named.
+    ///
+    /// Each account is read as `request` says, but with its own scope and skippable regions.
     pub async fn snapshot(
         &self,
         accounts: &Accounts,
         clusters: &[String],
-        plan: &ReadRequest,
+        request: &ReadRequest,
     ) -> Snapshot {
-        let read = async |id: String| {
-            let session = accounts.session(&id);
-            let mut scope = match self.scope(&session).await {
-                Ok(scope) => scope,
-                Err(failure) => return closed(&session, failure),
-            };
-            if !clusters.is_empty() {
-                scope.limit_to(clusters);
+        let taken_at = Timestamp::now();
+        let mut read = match self.list_accounts(&accounts.own).await {
+            Ok(ids) => {
+                each(ids, ACCOUNTS_AT_ONCE, async |id| {
+                    let session = accounts.session(&id);
+                    self.read_account(&session, clusters, request).await
+                })
+                .await
             }
-            let skippable_regions = scope
-                .regions
-                .keys()
-                .filter(|_| self.regions == Choice::All)
-                .cloned()
-                .collect();
-            Box::pin(super::account(
-                &session,
-                ReadRequest {
-                    scope,
-                    skippable_regions,
-                    ..plan.clone()
-                },
-            ))
-            .await
-        };
-        let taken_at = jiff::Timestamp::now();
-        let mut accounts = match self.list_accounts(&accounts.own).await {
-            Ok(ids) => each(ids, 4, read).await,
             Err(failure) => vec![closed(&accounts.own, failure)],
         };
-        accounts.sort_by(|a, b| a.id.cmp(&b.id));
+        read.sort_by(|left, right| left.id.cmp(&right.id));
         Snapshot {
             version: SNAPSHOT_VERSION,
             taken_at,
-            accounts,
+            accounts: read,
         }
+    }
+
+    async fn read_account(
+        &self,
+        session: &Session,
+        clusters: &[String],
+        request: &ReadRequest,
+    ) -> Account {
+        let mut scope = match self.scope(session).await {
+            Ok(scope) => scope,
+            Err(failure) => return closed(session, failure),
+        };
+        if !clusters.is_empty() {
+            scope.limit_to(clusters);
+        }
+        // A region that the user asked for by name is never skipped.
+        let skippable_regions = if self.regions == Choice::All {
+            scope.regions.keys().cloned().collect()
+        } else {
+            BTreeSet::new()
+        };
+        let request = ReadRequest {
+            scope,
+            skippable_regions,
+            ..request.clone()
+        };
+        // An account's future is large, so it is kept on the heap.
+        Box::pin(collect::account(session, request)).await
     }
 }
 
-/// An account of which nothing could be read.
+/// The snapshot of an account that is closed to the auditor: it holds the failure and nothing else.
 pub fn closed(session: &Session, failure: Failure) -> Account {
     Account {
         id: session.account.clone(),
@@ -176,4 +179,39 @@ pub fn closed(session: &Session, failure: Failure) -> Account {
         failure: Some(failure),
         ..Account::default()
     }
+}
+
+async fn active_accounts(own: &Session) -> Result<BTreeSet<String>, Failure> {
+    let pages = aws_sdk_organizations::Client::new(own.config())
+        .list_accounts()
+        .into_paginator()
+        .send();
+    let accounts = Gate::new(1)
+        .list(Call::ListAccounts, pages, |page| {
+            page.accounts.unwrap_or_default()
+        })
+        .await?;
+    let active = accounts.into_iter().filter(is_active);
+    Ok(active.filter_map(|account| account.id).collect())
+}
+
+/// `State` replaces the older `Status`. An account that has neither is taken to be active.
+fn is_active(account: &types::Account) -> bool {
+    if let Some(state) = account.state() {
+        *state == AccountState::Active
+    } else if let Some(status) = account.status() {
+        *status == AccountStatus::Active
+    } else {
+        true
+    }
+}
+
+async fn enabled_regions(session: &Session) -> Result<Vec<String>, Failure> {
+    let client = aws_sdk_ec2::Client::new(session.config());
+    let response = Gate::new(1)
+        .call(Call::DescribeRegions, || client.describe_regions().send())
+        .await?;
+    let regions = response.regions.unwrap_or_default();
+    let names = regions.into_iter().filter_map(|region| region.region_name);
+    Ok(names.collect())
 }
