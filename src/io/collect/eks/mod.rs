@@ -1,0 +1,293 @@
+//! Reads EKS clusters, with their node groups, Fargate profiles, access entries and aws-auth.
+
+mod convert;
+
+use std::cell::OnceCell;
+use std::collections::BTreeMap;
+
+use aws_sdk_eks::Client;
+use aws_sdk_eks::types::{self, ClusterStatus};
+use futures::join;
+
+use super::fields::{required, status_text, timestamp};
+use crate::core::concurrent::each;
+use crate::core::model::{
+    AccessEntry, AccessPolicy, Call, Cluster, ConfigMap, Failure, FailureKind, Read, Scope,
+    Workers, is_service_linked,
+};
+use crate::io::aws::{Gate, Session};
+
+const CALLS_AT_ONCE: usize = 16;
+/// A cluster whose endpoint is silent waits for five seconds and makes no call to EKS meanwhile, so
+/// there are more clusters in progress than calls.
+const CLUSTERS_AT_ONCE: usize = 2 * CALLS_AT_ONCE;
+/// The most items that EKS puts on a page.
+const PAGE_SIZE: i32 = 100;
+
+/// A listing of names, each with the result of describing it.
+type Items<T> = Read<BTreeMap<String, Read<T>>>;
+
+/// Makes the calls to EKS in one region.
+pub struct Reader<'a> {
+    session: &'a Session,
+    region: &'a str,
+    client: OnceCell<Client>,
+    gate: Gate,
+}
+
+impl<'a> Reader<'a> {
+    pub fn new(session: &'a Session, region: &'a str) -> Self {
+        Self {
+            session,
+            region,
+            client: OnceCell::new(),
+            gate: Gate::new(CALLS_AT_ONCE),
+        }
+    }
+
+    fn client(&self) -> &Client {
+        self.client
+            .get_or_init(|| Client::new(&self.session.config_in(self.region)))
+    }
+
+    /// The clusters in scope, by name. They are listed only if the scope does not name them.
+    pub(super) async fn clusters(
+        &self,
+        scope: &Scope,
+    ) -> Result<BTreeMap<String, Read<Cluster>>, Failure> {
+        let region = scope.regions.get(self.region);
+        let mut names = match region.and_then(|region| region.clusters.as_ref()) {
+            Some(names) => names.iter().cloned().collect(),
+            None => self.cluster_names().await?,
+        };
+        names.retain(|name| scope.cluster_globs.admits(name));
+        let clusters = each(names, CLUSTERS_AT_ONCE, async |name| {
+            let cluster = Read::from(self.cluster(&name).await);
+            (name, cluster)
+        })
+        .await;
+        Ok(clusters.into_iter().collect())
+    }
+
+    /// Reads a cluster's aws-auth and nothing else. `None` means the same as in
+    /// [`Cluster::aws_auth`].
+    pub async fn aws_auth(&self, name: &str) -> Result<Option<Read<ConfigMap>>, Failure> {
+        let found = self.describe(name).await?;
+        Ok(self.aws_auth_of(name, &found).await)
+    }
+
+    async fn cluster_names(&self) -> Result<Vec<String>, Failure> {
+        let request = self.client().list_clusters();
+        let pages = request.max_results(PAGE_SIZE).into_paginator().send();
+        self.gate
+            .list(Call::ListClusters, pages, |page| {
+                page.clusters.unwrap_or_default()
+            })
+            .await
+    }
+
+    async fn cluster(&self, name: &str) -> Result<Cluster, Failure> {
+        let found = self.describe(name).await?;
+        let (nodegroups, fargate_profiles, entries, aws_auth) = join!(
+            self.nodegroups(name),
+            self.fargate_profiles(name),
+            self.entries_of(name, &found),
+            self.aws_auth_of(name, &found)
+        );
+        Ok(Cluster {
+            status: status_text(found.status()),
+            mode: convert::auth_mode(&found),
+            auto_role: convert::auto_mode_role(&found),
+            created: timestamp(found.created_at),
+            nodegroups,
+            fargate_profiles,
+            entries,
+            aws_auth,
+        })
+    }
+
+    async fn describe(&self, name: &str) -> Result<types::Cluster, Failure> {
+        // EKS refuses to look up the names of some other distributions, such as kOps' with dots.
+        if !is_valid_cluster_name(name) {
+            return Err(Failure::new(
+                Call::DescribeCluster,
+                FailureKind::NotFound,
+                "no EKS cluster can have this name",
+            ));
+        }
+        let response = self
+            .gate
+            .call(Call::DescribeCluster, || {
+                self.client().describe_cluster().name(name).send()
+            })
+            .await?;
+        required(response.cluster, Call::DescribeCluster)
+    }
+
+    async fn aws_auth_of(&self, name: &str, cluster: &types::Cluster) -> Option<Read<ConfigMap>> {
+        if !convert::auth_mode(cluster).reads_aws_auth() {
+            return None;
+        }
+        let endpoint = convert::endpoint(cluster, name, self.region)?;
+        // The box keeps this large future out of the clusters that do not need it.
+        let result = Box::pin(endpoint.aws_auth(self.session)).await;
+        Some(Read::from(result))
+    }
+
+    async fn nodegroups(&self, cluster: &str) -> Items<Workers> {
+        let pages = self
+            .client()
+            .list_nodegroups()
+            .cluster_name(cluster)
+            .max_results(PAGE_SIZE)
+            .into_paginator()
+            .send();
+        let names = self
+            .gate
+            .list(Call::ListNodegroups, pages, |page| {
+                page.nodegroups.unwrap_or_default()
+            })
+            .await;
+        describe_each(names, async |name| self.nodegroup(cluster, name).await).await
+    }
+
+    async fn nodegroup(&self, cluster: &str, name: &str) -> Result<Workers, Failure> {
+        let response = self
+            .gate
+            .call(Call::DescribeNodegroup, || {
+                self.client()
+                    .describe_nodegroup()
+                    .cluster_name(cluster)
+                    .nodegroup_name(name)
+                    .send()
+            })
+            .await?;
+        let workers = response.nodegroup.and_then(convert::nodegroup);
+        required(workers, Call::DescribeNodegroup)
+    }
+
+    async fn fargate_profiles(&self, cluster: &str) -> Items<Workers> {
+        let pages = self
+            .client()
+            .list_fargate_profiles()
+            .cluster_name(cluster)
+            .max_results(PAGE_SIZE)
+            .into_paginator()
+            .send();
+        let names = self
+            .gate
+            .list(Call::ListFargateProfiles, pages, |page| {
+                page.fargate_profile_names.unwrap_or_default()
+            })
+            .await;
+        describe_each(names, async |name| {
+            self.fargate_profile(cluster, name).await
+        })
+        .await
+    }
+
+    async fn fargate_profile(&self, cluster: &str, name: &str) -> Result<Workers, Failure> {
+        let response = self
+            .gate
+            .call(Call::DescribeFargateProfile, || {
+                self.client()
+                    .describe_fargate_profile()
+                    .cluster_name(cluster)
+                    .fargate_profile_name(name)
+                    .send()
+            })
+            .await?;
+        let workers = response.fargate_profile.and_then(convert::fargate_profile);
+        required(workers, Call::DescribeFargateProfile)
+    }
+
+    async fn entries_of(&self, name: &str, cluster: &types::Cluster) -> Items<AccessEntry> {
+        if !convert::auth_mode(cluster).reads_entries() {
+            return Read::Found(BTreeMap::new());
+        }
+        // Until the cluster is up, it is not settled which identities it will have.
+        if let Some(ClusterStatus::Creating | ClusterStatus::Failed) = cluster.status() {
+            return Read::Absent;
+        }
+        let pages = self
+            .client()
+            .list_access_entries()
+            .cluster_name(name)
+            .max_results(PAGE_SIZE)
+            .into_paginator()
+            .send();
+        let arns = self
+            .gate
+            .list(Call::ListAccessEntries, pages, |page| {
+                let arns = page.access_entries.unwrap_or_default();
+                arns.into_iter().filter(|arn| could_be_node_role(arn))
+            })
+            .await;
+        describe_each(arns, async |arn| self.entry(name, arn).await).await
+    }
+
+    async fn entry(&self, cluster: &str, arn: &str) -> Result<AccessEntry, Failure> {
+        let response = self
+            .gate
+            .call(Call::DescribeAccessEntry, || {
+                self.client()
+                    .describe_access_entry()
+                    .cluster_name(cluster)
+                    .principal_arn(arn)
+                    .send()
+            })
+            .await?;
+        let found = response.access_entry.map(convert::access_entry);
+        let mut entry = required(found, Call::DescribeAccessEntry)?;
+        if entry.kind.takes_access_policies() {
+            entry.policies = Read::from(self.policies(cluster, arn).await);
+        }
+        Ok(entry)
+    }
+
+    async fn policies(&self, cluster: &str, arn: &str) -> Result<Vec<AccessPolicy>, Failure> {
+        let pages = self
+            .client()
+            .list_associated_access_policies()
+            .cluster_name(cluster)
+            .principal_arn(arn)
+            .into_paginator()
+            .send();
+        self.gate
+            .list(Call::ListAssociatedAccessPolicies, pages, |page| {
+                let policies = page.associated_access_policies.unwrap_or_default();
+                policies.into_iter().map(convert::access_policy)
+            })
+            .await
+    }
+}
+
+/// Describes each name of a listing, and leaves out what has been deleted since it was listed.
+async fn describe_each<T>(
+    listing: Result<Vec<String>, Failure>,
+    describe: impl AsyncFn(&str) -> Result<T, Failure>,
+) -> Items<T> {
+    let names = match listing {
+        Ok(names) => names,
+        Err(failure) => return Read::from(Err(failure)),
+    };
+    let mut items = each(names, CALLS_AT_ONCE, async |name| {
+        let item = Read::from(describe(&name).await);
+        (name, item)
+    })
+    .await;
+    items.retain(|(_, item)| !item.is_absent());
+    Read::Found(items.into_iter().collect())
+}
+
+fn is_valid_cluster_name(name: &str) -> bool {
+    name.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && name
+            .bytes()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+}
+
+/// A node is never a user, and never runs under a role that a service keeps for itself.
+fn could_be_node_role(arn: &str) -> bool {
+    arn.contains(":role/") && !is_service_linked(arn)
+}
