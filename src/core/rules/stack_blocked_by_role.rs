@@ -33,7 +33,7 @@ pub static RULE: Rule = Rule {
 };
 
 /// A blocker that is about a node role and still holds.
-struct Obstacle<'a> {
+struct RoleBlocker<'a> {
     role: Option<&'a RoleName>,
     /// The role or, without one, the export or logical id.
     subject: &'a str,
@@ -42,7 +42,7 @@ struct Obstacle<'a> {
     fix: Fix,
 }
 
-impl<'a> Obstacle<'a> {
+impl<'a> RoleBlocker<'a> {
     fn on_role(role: &'a RoleName, why: String, fix: Fix) -> Self {
         Self {
             role: Some(role),
@@ -58,20 +58,20 @@ fn check(coverage: &Coverage) -> Vec<Fault> {
     let mut faults = BTreeMap::new();
     for region in coverage.stacks() {
         for stack in region.stacks {
-            for obstacle in stack
+            for role_blocker in stack
                 .blockers()
                 .iter()
                 .filter_map(|blocker| judge(coverage, stack, blocker))
             {
-                let sources = obstacle
+                let sources = role_blocker
                     .role
                     .map(|role| coverage.sources_using(role))
                     .unwrap_or_default();
                 if !sources.is_empty() || coverage.scope().has_stack(region.region, &stack.name) {
                     faults
-                        .entry((region.region, &stack.name, obstacle.subject))
+                        .entry((region.region, &stack.name, role_blocker.subject))
                         .or_insert_with(|| {
-                            describe(region.region, stack, obstacle).listing(&sources)
+                            describe(region.region, stack, role_blocker).listing(&sources)
                         });
                 }
             }
@@ -80,24 +80,28 @@ fn check(coverage: &Coverage) -> Vec<Fault> {
     faults.into_values().collect()
 }
 
-fn describe(region: &str, stack: &Stack, obstacle: Obstacle) -> Fault {
-    let subject = Subject::in_stack(&stack.name, obstacle.subject);
+fn describe(region: &str, stack: &Stack, role_blocker: RoleBlocker) -> Fault {
+    let subject = Subject::in_stack(&stack.name, role_blocker.subject);
     let summary = format!(
         "Stack {} is stuck on a node role: {}.",
         code(&stack.name),
-        obstacle.why
+        role_blocker.why
     );
     let evidence = vec![format!(
         "its last operation left it {}",
         code(&stack.status)
     )];
-    Fault::new(Severity::High, subject, summary, evidence, obstacle.fix)
-        .with_role(obstacle.role.cloned())
+    Fault::new(Severity::High, subject, summary, evidence, role_blocker.fix)
+        .with_role(role_blocker.role.cloned())
         .in_region(region)
         .with_stack(region, &stack.name)
 }
 
-fn judge<'a>(coverage: &Coverage, stack: &'a Stack, blocker: &'a Blocker) -> Option<Obstacle<'a>> {
+fn judge<'a>(
+    coverage: &Coverage,
+    stack: &'a Stack,
+    blocker: &'a Blocker,
+) -> Option<RoleBlocker<'a>> {
     match blocker {
         Blocker::ExportInUse { export } => export_in_use(coverage, stack, export),
         Blocker::ExportMissing { export } => export_missing(stack, export),
@@ -118,7 +122,7 @@ fn judge<'a>(coverage: &Coverage, stack: &'a Stack, blocker: &'a Blocker) -> Opt
     }
 }
 
-fn export_in_use<'a>(coverage: &Coverage, stack: &'a Stack, name: &str) -> Option<Obstacle<'a>> {
+fn export_in_use<'a>(coverage: &Coverage, stack: &'a Stack, name: &str) -> Option<RoleBlocker<'a>> {
     let export = stack.exports.iter().find(|export| export.name == name)?;
     if export.importers().is_empty() || !is_node_role(coverage, stack, &export.role, &export.name) {
         return None;
@@ -129,14 +133,18 @@ fn export_in_use<'a>(coverage: &Coverage, stack: &'a Stack, name: &str) -> Optio
         "Keep the role and its export until {importers} no longer imports it, then repeat the \
          operation."
     );
-    Some(Obstacle::on_role(&export.role, why, Fix::by_hand(advice)))
+    Some(RoleBlocker::on_role(
+        &export.role,
+        why,
+        Fix::by_hand(advice),
+    ))
 }
 
-fn export_missing<'a>(stack: &Stack, export: &'a str) -> Option<Obstacle<'a>> {
+fn export_missing<'a>(stack: &Stack, export: &'a str) -> Option<RoleBlocker<'a>> {
     if !export.to_ascii_lowercase().contains("role") || !suggests_nodes(stack, export) {
         return None;
     }
-    Some(Obstacle {
+    Some(RoleBlocker {
         role: None,
         subject: export,
         why: format!("it imports {}, which no stack exports", code(export)),
@@ -150,7 +158,7 @@ fn still_in_profile<'a>(
     coverage: &Coverage,
     stack: &Stack,
     role: &'a RoleName,
-) -> Option<Obstacle<'a>> {
+) -> Option<RoleBlocker<'a>> {
     let mut holders = coverage.iam().profiles_holding(role);
     holders.retain(|profile| !owns_profile(stack, profile));
     if holders.is_empty() {
@@ -177,7 +185,7 @@ fn still_in_profile<'a>(
              If none does, take the role out of it first.",
         )
     };
-    Some(Obstacle::on_role(role, why, fix))
+    Some(RoleBlocker::on_role(role, why, fix))
 }
 
 fn owns_profile(stack: &Stack, profile: &InstanceProfile) -> bool {
@@ -198,25 +206,25 @@ fn is_abandoned(coverage: &Coverage, profile: &InstanceProfile) -> bool {
         && !coverage.gaps().iter().any(|gap| gap.spans_cluster(cluster))
 }
 
-fn name_taken<'a>(coverage: &Coverage, role: &'a RoleName) -> Option<Obstacle<'a>> {
+fn name_taken<'a>(coverage: &Coverage, role: &'a RoleName) -> Option<RoleBlocker<'a>> {
     // Once the other role is gone, the name is free.
     coverage.iam().found_role(role)?;
     let why = format!("a role named {} already exists", code(role));
     let fix = Fix::by_hand(
         "Give the stack's role another name, or import the existing role into the stack.",
     );
-    Some(Obstacle::on_role(role, why, fix))
+    Some(RoleBlocker::on_role(role, why, fix))
 }
 
 fn name_too_long<'a>(
     stack: &Stack,
     logical_id: &'a str,
     role: Option<&'a RoleName>,
-) -> Option<Obstacle<'a>> {
+) -> Option<RoleBlocker<'a>> {
     if !suggests_nodes(stack, logical_id) && !role.is_some_and(|role| suggests_nodes(stack, role)) {
         return None;
     }
-    Some(Obstacle {
+    Some(RoleBlocker {
         role,
         subject: logical_id,
         why: format!(
