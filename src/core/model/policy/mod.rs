@@ -9,6 +9,9 @@ mod stored;
 mod tests;
 mod trust;
 
+use std::cell::RefCell;
+use std::collections::BTreeMap;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use statement::{Effect, Statement};
@@ -25,9 +28,14 @@ const GET_LAYER: &str = "ecr:GetDownloadUrlForLayer";
 const ASSUME_ROLE: &str = "sts:AssumeRole";
 
 /// A permissions policy, a permissions boundary or a trust policy.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(from = "StoredDocument", into = "StoredDocument")]
-pub struct PolicyDocument(Content);
+pub struct PolicyDocument {
+    content: Content,
+    /// The answers given so far, by action. One large policy may serve the roles of hundreds of
+    /// clusters, and each new answer takes a parse.
+    rulings: RefCell<BTreeMap<String, Ruling>>,
+}
 
 #[derive(Debug, Clone, PartialEq)]
 enum Content {
@@ -58,7 +66,7 @@ impl PolicyDocument {
         });
         match json.as_ref().ok().and_then(|json| json.get("Statement")) {
             Some(statements) => Self::of_statements(statement::one_or_many(statements)),
-            None => Self(Content::Opaque),
+            None => Self::new(Content::Opaque),
         }
     }
 
@@ -67,23 +75,35 @@ impl PolicyDocument {
         Self::of_statements(&[])
     }
 
+    fn new(content: Content) -> Self {
+        Self {
+            content,
+            rulings: RefCell::default(),
+        }
+    }
+
     fn of_statements(statements: &[Value]) -> Self {
-        Self(Content::Whole(Value::from(statements).to_string().into()))
+        Self::new(Content::Whole(Value::from(statements).to_string().into()))
     }
 
     /// What it says of an action, or `None` if the document is partial and lacks that action.
     pub fn ruling_on(&self, action: &str) -> Option<Ruling> {
-        if self.0 == Content::Opaque {
+        if self.content == Content::Opaque {
             return Some(Ruling {
                 may_allow: true,
                 denies: false,
             });
         }
+        if let Some(&ruling) = self.rulings.borrow().get(action) {
+            return Some(ruling);
+        }
         let effects = self.effects_on(action)?;
-        Some(Ruling {
+        let ruling = Ruling {
             may_allow: effects.iter().any(|effect| !effect.deny),
             denies: effects.iter().any(|effect| effect.deny),
-        })
+        };
+        self.rulings.borrow_mut().insert(action.to_owned(), ruling);
+        Some(ruling)
     }
 
     /// Reads it as a role's trust policy.
@@ -91,20 +111,20 @@ impl PolicyDocument {
         Trust {
             // A partial document always has this action.
             effects: self.effects_on(ASSUME_ROLE).unwrap_or_default(),
-            is_opaque: self.0 == Content::Opaque,
+            is_opaque: self.content == Content::Opaque,
         }
     }
 
     /// Drops all but five actions, for where a whole document does not fit.
     pub fn make_partial(&mut self) {
-        if let Content::Whole(text) = &self.0 {
-            self.0 = Content::Partial(stored::summarize(&parse_statements(text)));
+        if let Content::Whole(text) = &self.content {
+            *self = Self::new(Content::Partial(stored::summarize(&parse_statements(text))));
         }
     }
 
     /// One item for each statement that bears on the action, or `None` if that is unknown.
     fn effects_on(&self, action: &str) -> Option<Vec<Effect>> {
-        match &self.0 {
+        match &self.content {
             Content::Whole(text) => {
                 let statements = parse_statements(text);
                 let effects = statements
@@ -117,6 +137,12 @@ impl PolicyDocument {
             Content::Partial(summaries) => stored::effects_on(summaries, action),
             Content::Opaque => None,
         }
+    }
+}
+
+impl PartialEq for PolicyDocument {
+    fn eq(&self, other: &Self) -> bool {
+        self.content == other.content
     }
 }
 

@@ -78,15 +78,15 @@ impl From<StoredDocument> for PolicyDocument {
     fn from(stored: StoredDocument) -> Self {
         match stored.whole {
             Some(statements) => Self::of_statements(&statements),
-            None if stored.opaque => Self(Content::Opaque),
-            None => Self(Content::Partial(stored.summaries)),
+            None if stored.opaque => Self::new(Content::Opaque),
+            None => Self::new(Content::Partial(stored.summaries)),
         }
     }
 }
 
 impl From<PolicyDocument> for StoredDocument {
     fn from(document: PolicyDocument) -> Self {
-        match document.0 {
+        match document.content {
             Content::Whole(text) => {
                 let statements = parse_statements(&text);
                 Self {
