@@ -73,13 +73,14 @@ fn find_sharing<'v, 'a>(
         borrowed_profiles: BTreeSet::new(),
         dependents: Vec::new(),
     };
+    let managed = managed_sources(role);
     for &source in &role.sources {
         if source.kind == SourceKind::ManagedNodeGroup || !source.is_ordinary_ec2() {
             continue;
         }
         let borrowed = source
             .profile
-            .filter(|profile| belongs_to_managed_group(profile, role));
+            .filter(|profile| belongs_to_managed_group(profile, &managed));
         if row.is_some() || borrowed.is_some() {
             sharing.dependents.push(source);
             sharing.borrowed_profiles.extend(borrowed);
@@ -92,12 +93,9 @@ fn find_sharing<'v, 'a>(
     }
 }
 
-fn belongs_to_managed_group(profile: &ProfileName, role: &NodeRole) -> bool {
+fn belongs_to_managed_group(profile: &ProfileName, managed: &[&NodeSource]) -> bool {
     is_eks_generated(profile)
-        || (has_eks_prefix(profile)
-            && managed_sources(role)
-                .iter()
-                .any(|group| group.uses_profile(profile)))
+        || (has_eks_prefix(profile) && managed.iter().any(|group| group.uses_profile(profile)))
 }
 
 fn managed_sources<'v, 'a>(role: &NodeRole<'v, 'a>) -> Vec<&'v NodeSource<'a>> {

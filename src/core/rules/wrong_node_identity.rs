@@ -70,11 +70,7 @@ fn check(cluster: &ClusterView) -> Vec<Fault> {
 
 fn judge(cluster: &ClusterView, role: &NodeRole) -> Option<Fault> {
     let identity = cluster.identity(role.arn);
-    let mismatches: Vec<(&NodeSource, Mismatch)> = role
-        .sources
-        .iter()
-        .filter_map(|&source| Some((source, mismatch(identity, source, role)?)))
-        .collect();
+    let mismatches = mismatches(identity, role);
     let (worst_source, worst) = mismatches
         .iter()
         .max_by_key(|(source, mismatch)| mismatch.severity_for(source))?;
@@ -102,18 +98,30 @@ fn judge(cluster: &ClusterView, role: &NodeRole) -> Option<Fault> {
     Some(fault.listing(&failing).at(location))
 }
 
-fn mismatch(identity: Identity, source: &NodeSource, role: &NodeRole) -> Option<Mismatch> {
-    match identity {
-        Identity::None | Identity::Unknown => None,
-        _ if role.serves_ec2_and_fargate() => Some(Mismatch::CannotRegister(
-            "it serves both EC2 and Fargate, which need different identities".to_owned(),
-        )),
-        Identity::Entry { entry, .. } => entry_mismatch(entry, source, role),
-        Identity::Row(found) => row_mismatch(&found.row.mapping, NodeKind::of(source)),
-        Identity::WholeAccount => Some(Mismatch::CannotRegister(
-            "only `mapAccounts` lets it in, which gives no groups".to_owned(),
-        )),
+/// The role's sources that the identity fails, each with how.
+fn mismatches<'v, 'a>(
+    identity: Identity,
+    role: &NodeRole<'v, 'a>,
+) -> Vec<(&'v NodeSource<'a>, Mismatch)> {
+    let serves_ec2_and_fargate = role.serves_ec2_and_fargate();
+    let mut failing = Vec::new();
+    for &source in &role.sources {
+        let mismatch = match identity {
+            Identity::None | Identity::Unknown => None,
+            _ if serves_ec2_and_fargate => Some(Mismatch::CannotRegister(
+                "it serves both EC2 and Fargate, which need different identities".to_owned(),
+            )),
+            Identity::Entry { entry, .. } => entry_mismatch(entry, source, role),
+            Identity::Row(found) => row_mismatch(&found.row.mapping, NodeKind::of(source)),
+            Identity::WholeAccount => Some(Mismatch::CannotRegister(
+                "only `mapAccounts` lets it in, which gives no groups".to_owned(),
+            )),
+        };
+        if let Some(mismatch) = mismatch {
+            failing.push((source, mismatch));
+        }
     }
+    failing
 }
 
 fn entry_mismatch(entry: &AccessEntry, source: &NodeSource, role: &NodeRole) -> Option<Mismatch> {
