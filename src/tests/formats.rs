@@ -156,3 +156,14 @@ fn markdown_is_cut_between_sections_to_fit_a_comment() {
     assert!(markdown.len() < 65_536, "GitHub would refuse it");
     snap::assert_matches("cut-markdown", &snap::head_and_tail(&markdown, 12));
 }
+
+#[test]
+fn an_account_that_a_snapshot_holds_twice_gives_each_finding_once() {
+    let prod = json!({"nodegroups": {"general": "node"}, "unmapped": ["node"]});
+    let world = json!({"roles": {"node": null}, "clusters": {"prod": prod}});
+    let mut snapshot = world::snapshot(&world).unwrap();
+    snapshot["accounts"] = json!([snapshot["accounts"][0], snapshot["accounts"][0]]);
+
+    let report = product::audit(&snapshot, "").unwrap().render("json");
+    assert_eq!(report.matches("unmapped-node-role").count(), 1);
+}

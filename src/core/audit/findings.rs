@@ -61,15 +61,19 @@ impl Findings {
             .retain(|suppressed| keep(&suppressed.finding));
     }
 
-    /// Takes in another account's findings. Call [`Self::sort`] after the last.
+    /// Takes in another account's findings. Call [`Self::put_in_order`] after the last.
     pub(super) fn append(&mut self, other: Self) {
         self.active.extend(other.active);
         self.suppressed.extend(other.suppressed);
     }
 
-    pub(super) fn sort(&mut self) {
+    /// A snapshot that was merged by hand can hold an account twice, so this drops repeats too.
+    pub(super) fn put_in_order(&mut self) {
         self.active.sort_by(|a, b| a.order().cmp(&b.order()));
+        self.active.dedup_by(|a, b| a.id == b.id);
         self.suppressed
             .sort_by(|a, b| a.finding.order().cmp(&b.finding.order()));
+        self.suppressed
+            .dedup_by(|a, b| a.finding.id == b.finding.id);
     }
 }

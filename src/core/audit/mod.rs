@@ -32,7 +32,7 @@ pub fn snapshot(snapshot: &Snapshot, config: &Config, now: Timestamp) -> Report 
         clusters += audit.coverage.clusters().len();
         report.add_account(audit);
     }
-    report.findings.sort();
+    report.findings.put_in_order();
     report.extent = format!(
         "{} of {} in {}",
         count(report.coverage.len(), "node source"),
