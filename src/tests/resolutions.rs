@@ -240,3 +240,16 @@ fn a_finding_on_aws_auth_is_lost_with_its_key_and_ends_with_the_mode() {
         Fate::Resolved(Resolution::OutOfScope)
     );
 }
+
+#[test]
+fn an_entry_left_under_another_path_does_not_vouch_for_the_roles_own() {
+    let administrator = json!({"type": "STANDARD", "policies": ["AmazonEKSClusterAdminPolicy"]});
+    let leftover = "arn:aws:iam::123456789012:role/node";
+    let mut world = cluster_with(json!({
+        "access_entries": {"node": administrator, leftover: "EC2_LINUX"},
+    }));
+    world["roles"]["node"] = json!({"path": "/eks/"});
+
+    let later = denying(&world, "eks:ListAssociatedAccessPolicies");
+    assert_eq!(fate("privileged-node-role", &world, &later), Fate::Unknown);
+}

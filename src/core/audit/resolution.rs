@@ -260,7 +260,12 @@ impl<'h> Hindsight<'h> {
         let (Some(cluster), Some(role)) = (self.cluster, &self.earlier.role) else {
             return false;
         };
-        match cluster.identity(&self.account.role_arn(role)) {
+        // Entries can be left under several paths, and the one for the role's own path counts.
+        let arn = match self.account.iam.found_role(role) {
+            Some(found) => found.arn.clone(),
+            None => self.account.role_arn(role),
+        };
+        match cluster.identity(&arn) {
             Identity::Entry { entry, .. } => entry.policies.failure().is_some(),
             Identity::Unknown => cluster.is_eks(),
             Identity::Row(_) | Identity::WholeAccount | Identity::None => false,
