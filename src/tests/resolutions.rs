@@ -8,6 +8,7 @@ use crate::core::audit::{self, AccountAudit};
 use crate::core::config::Config;
 use crate::core::coverage::Memory;
 use crate::core::finding::{Finding, Resolution};
+use crate::core::model::{Call, Failure, FailureKind, Iam, Read, Snapshot};
 use crate::core::rules;
 
 /// What became of a finding.
@@ -24,9 +25,8 @@ fn faults_in(world: &Value, config: &Config) -> Vec<Finding> {
     report.faults().cloned().collect()
 }
 
-fn fate_of(finding: &Finding, later_world: &Value, memory: &Memory, config: &Config) -> Fate {
-    let snapshot = world::typed_snapshot(later_world);
-    let audit = AccountAudit::new(&snapshot.accounts[0], memory, config, world::NOW);
+fn fate_of(finding: &Finding, later: &Snapshot, memory: &Memory, config: &Config) -> Fate {
+    let audit = AccountAudit::new(&later.accounts[0], memory, config, world::NOW);
     if audit
         .findings
         .active
@@ -49,7 +49,8 @@ fn fate(rule: &str, earlier_world: &Value, later_world: &Value) -> Fate {
         .iter()
         .find(|finding| finding.rule.as_str() == rule)
         .unwrap();
-    fate_of(finding, later_world, Memory::NONE, &config)
+    let later = world::typed_snapshot(later_world);
+    fate_of(finding, &later, Memory::NONE, &config)
 }
 
 fn denying(world: &Value, call: &str) -> Value {
@@ -58,23 +59,61 @@ fn denying(world: &Value, call: &str) -> Value {
     world
 }
 
-/// The world, with one more read failing in each.
-fn with_each_failure(world: &Value) -> Vec<(&'static str, Value)> {
-    let mut worlds: Vec<_> = world::CALLS
-        .iter()
-        .map(|&call| (call, denying(world, call)))
-        .collect();
-    if let Some(clusters) = world["clusters"].as_object() {
-        let mut locked_out = world.clone();
-        for (name, cluster) in clusters {
-            if let Some(mode) = cluster.as_str() {
-                locked_out["clusters"][name] = json!({"auth_mode": mode});
-            }
-            locked_out["clusters"][name]["kube"] = json!("forbidden");
-        }
-        worlds.push(("reading aws-auth", locked_out));
+/// Snapshots of the world, with one more read failing in each, and what that read is.
+fn with_each_failure(world: &Value) -> Vec<(&'static str, Snapshot)> {
+    let mut snapshots = Vec::new();
+    for call in world::CALLS {
+        snapshots.push((call, world::typed_snapshot(&denying(world, call))));
     }
-    worlds
+    snapshots.push((
+        "reading aws-auth",
+        world::typed_snapshot(&forbidding_aws_auth(world)),
+    ));
+
+    // IAM is read in bulk and then by name, so one denied call hides none of these.
+    for (what, hide) in [
+        ("reading roles", hide_roles as fn(&mut Iam)),
+        ("listing roles' policies", hide_grants),
+        ("reading managed policies", hide_managed_policies),
+    ] {
+        let mut snapshot = world::typed_snapshot(world);
+        hide(&mut snapshot.accounts[0].iam);
+        snapshots.push((what, snapshot));
+    }
+    snapshots
+}
+
+fn forbidding_aws_auth(world: &Value) -> Value {
+    let mut forbidden = world.clone();
+    for (name, cluster) in world["clusters"].as_object().into_iter().flatten() {
+        if let Some(mode) = cluster.as_str() {
+            forbidden["clusters"][name] = json!({"auth_mode": mode});
+        }
+        forbidden["clusters"][name]["kube"] = json!("forbidden");
+    }
+    forbidden
+}
+
+fn denied<T>(call: Call) -> Read<T> {
+    Read::Unreadable(Failure::new(call, FailureKind::Denied, "AccessDenied"))
+}
+
+fn hide_roles(iam: &mut Iam) {
+    for role in iam.roles.values_mut() {
+        *role = denied(Call::GetRole);
+    }
+}
+
+fn hide_grants(iam: &mut Iam) {
+    for role in iam.roles.values_mut().filter_map(Read::found_mut) {
+        role.grants = Some(denied(Call::ListRolePolicies));
+    }
+}
+
+fn hide_managed_policies(iam: &mut Iam) {
+    for policy in iam.policies.values_mut() {
+        *policy = denied(Call::GetPolicy);
+    }
 }
 
 /// A cluster with one node group, and these settings besides.
@@ -98,14 +137,15 @@ fn no_failed_read_resolves_a_fault_that_is_still_there() {
     for path in case::paths("rules") {
         let case = Case::read(&path).unwrap();
         let config: Config = toml::from_str(&case.config).unwrap();
+        let damaged = with_each_failure(&case.world);
         for finding in faults_in(&case.world, &config) {
             // The monitor remembers which roles ran nodes.
             let mut memory = Memory::default();
             if !finding.affected.is_empty() {
                 memory.node_roles.extend(finding.role.clone());
             }
-            for (failure, world) in with_each_failure(&case.world) {
-                if let Fate::Resolved(resolution) = fate_of(&finding, &world, &memory, &config) {
+            for (failure, later) in &damaged {
+                if let Fate::Resolved(resolution) = fate_of(&finding, later, &memory, &config) {
                     let name = path.display();
                     wrongly_resolved.push(format!(
                         "{name}: {} is {resolution:?} when {failure} fails",
@@ -124,11 +164,12 @@ fn every_fault_resolves_once_it_is_mended() {
     for path in case::paths("rules") {
         let case = Case::read(&path).unwrap();
         let config: Config = toml::from_str(&case.config).unwrap();
+        let mended = world::typed_snapshot(&case.world);
         for look_alike in &case.looks_like {
             let mut findings = faults_in(&look_alike.edit(&case.world).unwrap(), &config);
             findings.retain(|finding| finding.rule.as_str() == look_alike.rule);
             for finding in findings {
-                let fate = fate_of(&finding, &case.world, Memory::NONE, &config);
+                let fate = fate_of(&finding, &mended, Memory::NONE, &config);
                 assert!(
                     matches!(fate, Fate::Resolved(_)),
                     "{}: {} is {fate:?}",
