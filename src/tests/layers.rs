@@ -34,21 +34,19 @@ const CORE_ORDER: [&str; 22] = [
 ];
 
 /// Signs of I/O, of the clock, or of an SDK, none of which the core may have.
-const IMPURE: [&str; 13] = [
+const IMPURE: [&str; 9] = [
     "aws_config",
     "aws_sdk_",
     "aws_smithy_",
     "tokio",
     "tracing",
     "fastrand",
-    "std::env",
-    "std::fs",
-    "std::net",
-    "std::process",
     "stdin()",
     "stdout()",
     "::now",
 ];
+/// The modules of the standard library that reach outside the process's memory.
+const IMPURE_STD: [&str; 5] = ["env", "fs", "net", "process", "thread"];
 
 /// A source file, without its comments and its tests.
 struct SourceFile {
@@ -151,13 +149,33 @@ fn every_core_module_has_its_place_in_the_order() {
     }
 }
 
+/// The test of the order sees only paths that start with `crate`.
+#[test]
+fn no_core_module_reaches_another_through_super() {
+    let core = source_folder().join("core");
+    for file in files_of("core") {
+        let mut depth = file.path.strip_prefix(&core).unwrap().iter().count();
+        if file.path.ends_with("mod.rs") {
+            depth -= 1;
+        }
+        let way_out = "super::".repeat(depth.max(1));
+        assert_none_mentions(&[file], &[&way_out], "it must write `crate::core::`");
+    }
+}
+
 #[test]
 fn the_core_is_pure() {
-    assert_none_mentions(
-        &files_of("core"),
-        &IMPURE,
-        "the core does no I/O and has no clock",
-    );
+    let core = files_of("core");
+    assert_none_mentions(&core, &IMPURE, "the core does no I/O and has no clock");
+    for file in core {
+        for used in file.modules_used_from("std") {
+            assert!(
+                !IMPURE_STD.contains(&used),
+                "{} uses `std::{used}`",
+                file.path.display()
+            );
+        }
+    }
 }
 
 #[test]
