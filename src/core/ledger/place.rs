@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::core::finding::Finding;
-use crate::core::model::ClusterId;
+use crate::core::model::{ClusterId, OwnedClusterId};
 
 /// A cluster, or an account for the findings that belong to no cluster.
 ///
@@ -12,12 +12,6 @@ use crate::core::model::ClusterId;
 pub struct Place {
     pub account: String,
     cluster: Option<OwnedClusterId>,
-}
-
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-struct OwnedClusterId {
-    region: String,
-    name: String,
 }
 
 impl Place {
@@ -40,19 +34,12 @@ impl Place {
     pub fn of_cluster(account: &str, cluster: ClusterId) -> Self {
         Self {
             account: account.to_owned(),
-            cluster: Some(OwnedClusterId {
-                region: cluster.region.to_owned(),
-                name: cluster.name.to_owned(),
-            }),
+            cluster: Some(OwnedClusterId::new(cluster.region, cluster.name)),
         }
     }
 
     pub fn cluster_id(&self) -> Option<ClusterId<'_>> {
-        let cluster = self.cluster.as_ref()?;
-        Some(ClusterId {
-            region: &cluster.region,
-            name: &cluster.name,
-        })
+        self.cluster.as_ref().map(OwnedClusterId::id)
     }
 }
 

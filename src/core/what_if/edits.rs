@@ -10,7 +10,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::core::model::{
-    AuthMode, ClusterId, ConfigMap, EntryType, Failure, PolicyDocument, ProfileName, RoleName,
+    AuthMode, ConfigMap, EntryType, Failure, OwnedClusterId, PolicyDocument, ProfileName, RoleName,
 };
 
 #[derive(Debug, PartialEq)]
@@ -123,16 +123,9 @@ pub enum PolicyEdit {
 #[derive(Debug, PartialEq)]
 pub enum ClusterTarget {
     /// The reader knows where the cluster is. If it is not there, that is not reported.
-    At(ClusterAddress),
+    At(OwnedClusterId),
     /// The cluster is looked for when the edit's turn comes, since an earlier edit may create it.
     Search(ClusterSearch),
-}
-
-/// An owned [`ClusterId`].
-#[derive(Debug, PartialEq)]
-pub struct ClusterAddress {
-    pub region: String,
-    pub name: String,
 }
 
 /// As much as a change says about the cluster that it means.
@@ -230,20 +223,8 @@ pub enum AwsAuthEdit {
 impl AccountEdit {
     /// One edit to a cluster whose region is known.
     pub fn in_cluster(region: &str, name: &str, edit: ClusterEdit) -> Self {
-        let address = ClusterAddress {
-            region: region.to_owned(),
-            name: name.to_owned(),
-        };
+        let address = OwnedClusterId::new(region, name);
         Self::InCluster(ClusterTarget::At(address), vec![edit])
-    }
-}
-
-impl ClusterAddress {
-    pub fn id(&self) -> ClusterId<'_> {
-        ClusterId {
-            region: &self.region,
-            name: &self.name,
-        }
     }
 }
 

@@ -1,11 +1,11 @@
 //! Finds the cluster that an edit means, in the account as the edits before it have left it.
 
 use super::Refusal;
-use crate::core::model::{Account, Call, Failure, FailureKind, Region};
-use crate::core::what_if::edits::{ClusterAddress, ClusterSearch};
+use crate::core::model::{Account, Call, Failure, FailureKind, OwnedClusterId, Region};
+use crate::core::what_if::edits::ClusterSearch;
 
 /// Where the cluster is, or `None` if it is not among those that could be read.
-pub fn find(account: &Account, wanted: &ClusterSearch) -> Result<Option<ClusterAddress>, Refusal> {
+pub fn find(account: &Account, wanted: &ClusterSearch) -> Result<Option<OwnedClusterId>, Refusal> {
     let name = match &wanted.name {
         Some(name) => name.clone(),
         None if knows_every_cluster(account) => only_cluster(account, wanted)?,
@@ -24,7 +24,7 @@ pub fn find(account: &Account, wanted: &ClusterSearch) -> Result<Option<ClusterA
         .collect();
     match regions.as_slice() {
         [] => Ok(None),
-        [region] => Ok(Some(ClusterAddress {
+        [region] => Ok(Some(OwnedClusterId {
             region: region.name.clone(),
             name,
         })),
