@@ -83,8 +83,9 @@ impl<'h> Hindsight<'h> {
         self.resolution().is_some() || self.is_failed_read_around_scope()
     }
 
-    /// A failed read can belong to a region or account although a look at one cluster met it. The
-    /// second look is as narrow as the first, so it has to be enough to drop the finding.
+    /// Some failed reads are filed under their region or account, although a look at one cluster
+    /// met them. The second look then covers only that cluster too, so it can never resolve them in
+    /// the usual way. If it does not meet the failure again, that is enough not to announce it.
     fn is_failed_read_around_scope(&self) -> bool {
         let finding = self.earlier;
         let regions = &self.account.scope.regions;
@@ -161,8 +162,11 @@ impl<'h> Hindsight<'h> {
                 .any(|gap| self.is_hidden_by(gap))
     }
 
-    /// A group whose launch template has changed is still a source under its former role, but only
-    /// its instances and that role's identity show so. If either is unknown, the source is missed.
+    /// Whether a group that the finding affected may still run nodes under the finding's role,
+    /// although it no longer launches with that role.
+    ///
+    /// That happens after a launch template changes. It shows only in the group's old instances and
+    /// in the role's identity, so a failed read of either hides it.
     fn may_miss_source_under_former_role(&self) -> bool {
         let (Some(cluster), Some(role)) = (self.cluster, &self.earlier.role) else {
             return false;

@@ -51,7 +51,7 @@ pub struct RoleUser<'v, 'a> {
 #[derive(Clone, Copy)]
 pub struct RegionStacks<'a> {
     pub region: &'a str,
-    /// None if they could not be listed.
+    /// Empty if they could not be listed.
     pub stacks: &'a [Stack],
 }
 

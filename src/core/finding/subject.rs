@@ -8,8 +8,8 @@ use crate::core::text::shorten;
 /// An ARN in aws-auth can be any text, and a subject has to fit a ledger item.
 const LONGEST_ARN: usize = 2048;
 
-/// With its rule and its place, the subject decides a finding's id. So the way in which each
-/// constructor spells it must never change.
+/// With its rule, account, region and cluster, the subject decides a finding's id. So the way in
+/// which each constructor spells it must never change.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(from = "String", into = "String")]
 pub enum Subject {

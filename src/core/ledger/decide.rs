@@ -247,9 +247,10 @@ impl Decider<'_> {
     fn resolve(&self, entry: &mut Entry, reason: Resolution) -> Effect {
         let is_immediate = self.look.resolver.is_final()
             || matches!(reason, Resolution::Suppressed | Resolution::OutOfScope);
+        let waits_for_calm = entry.flapping && !is_immediate;
         let wait = if is_immediate {
             SignedDuration::ZERO
-        } else if entry.flapping {
+        } else if waits_for_calm {
             FLAPPING_WINDOW
         } else {
             self.settling_period(&entry.finding)
@@ -261,7 +262,7 @@ impl Decider<'_> {
             entry.reason = Some(reason);
             entry.remind = false;
             Effect::Noted
-        } else if wait == FLAPPING_WINDOW {
+        } else if waits_for_calm {
             // The hourly sweeps will show whether it stays away, so it needs no look of its own.
             Effect::Noted
         } else {

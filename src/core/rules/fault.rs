@@ -28,8 +28,8 @@ pub struct Fault {
 }
 
 impl Fault {
-    /// A rule reports at most one fault for each subject in a place. `summary` is one sentence,
-    /// and Slack shows only the first line of `evidence`.
+    /// A rule reports at most one fault for each subject in a cluster or region. `summary` is one
+    /// sentence, and Slack shows only the first line of `evidence`.
     pub fn new(
         severity: Severity,
         subject: Subject,

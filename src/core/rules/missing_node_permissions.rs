@@ -82,7 +82,7 @@ impl<'a> Permissions<'a> {
         Some(Self { policies, boundary })
     }
 
-    fn grant(&self, action: &str) -> bool {
+    fn is_granted(&self, action: &str) -> bool {
         self.policies.iter().any(|policy| policy.may_allow(action))
     }
 
@@ -130,7 +130,9 @@ fn judge(cluster: &ClusterView, role: &NodeRole) -> Option<Fault> {
         .iter()
         .flat_map(|source| fix::role::needed_actions(source))
         .collect();
-    refused.retain(|action| !permissions.grant(action) || permissions.barrier_to(action).is_some());
+    refused.retain(|action| {
+        !permissions.is_granted(action) || permissions.barrier_to(action).is_some()
+    });
     if refused.is_empty() {
         return None;
     }
@@ -168,7 +170,7 @@ fn mend(
     let ungranted: BTreeSet<&str> = refused
         .iter()
         .copied()
-        .filter(|action| !permissions.grant(action))
+        .filter(|action| !permissions.is_granted(action))
         .collect();
     if !ungranted.is_empty() {
         let attach =

@@ -31,7 +31,8 @@ pub struct Explanation {
 /// A rule's logic, by what it is given to look at.
 #[derive(Clone, Copy)]
 pub enum Check {
-    /// Runs once for each cluster, even one that only tags name. Its faults are that cluster's.
+    /// Runs once for each cluster, even one that is not in EKS and is known only from tags. Its
+    /// faults are that cluster's.
     Cluster(fn(&ClusterView) -> Vec<Fault>),
     /// Runs on each cluster's aws-auth, and without a cluster on each manifest given to `check`.
     AwsAuth(fn(&AwsAuth, Option<&ClusterView>) -> Vec<Fault>),
@@ -59,7 +60,8 @@ pub struct RefusedRole {
 pub struct Behaviour {
     /// The monitor announces it on the first look, without waiting for a second to agree.
     pub is_announced_at_once: bool,
-    /// It also holds for a cluster that only tags name, so it outlives the EKS cluster.
+    /// The rule also judges nodes that belong to no EKS cluster, such as those of kOps. If this is
+    /// false, deleting the EKS cluster ends the finding even if its nodes stay.
     pub outlives_eks: bool,
     /// It says why a role's nodes cannot join. A fault can turn from one such reason into another.
     pub keeps_nodes_out: bool,

@@ -24,6 +24,7 @@ pub static RULE: Rule = Rule {
     },
     check: Check::Cluster(check),
     behaviour: Behaviour {
+        // Nodes of any Kubernetes need their credentials.
         outlives_eks: true,
         ..Behaviour::USUAL
     },

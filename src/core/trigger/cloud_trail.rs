@@ -36,8 +36,15 @@ pub(super) fn target(source: EventSource, record: &Value) -> Option<Target> {
     };
     match source {
         EventSource::AutoScaling => call.group(name.parse().ok()?),
-        EventSource::CloudFormation => call.stack(name.parse().ok()?),
-        EventSource::Eks => call.cluster(name.parse().ok()?),
+        EventSource::CloudFormation => {
+            // A name that does not parse is that of a call that is not handled.
+            name.parse::<CloudFormationEvent>().ok()?;
+            call.stack()
+        }
+        EventSource::Eks => {
+            name.parse::<EksEvent>().ok()?;
+            call.cluster()
+        }
         EventSource::Iam => match name.parse().ok()? {
             IamEvent::CreateRole if call.has_failed() => call.refusal(),
             event => call.iam_change(event),
@@ -81,14 +88,14 @@ impl RecordedCall<'_> {
 
     /// Every handled call names its stack in the same way, except for a change set that is given
     /// by its ARN. Nothing is lost then, since the stack's own status event follows.
-    fn stack(&self, _event: CloudFormationEvent) -> Option<Target> {
+    fn stack(&self) -> Option<Target> {
         field::text(&self.response["stackId"])
             .or_else(|| field::text(&self.request["stackName"]))
             .map(Target::Stack)
     }
 
     /// Every handled call names its cluster in the same way.
-    fn cluster(&self, _event: EksEvent) -> Option<Target> {
+    fn cluster(&self) -> Option<Target> {
         field::text(&self.request["name"])
             .or_else(|| field::text(&self.request["clusterName"]))
             .map(Target::Cluster)

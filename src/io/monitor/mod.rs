@@ -1,9 +1,10 @@
 //! The function's work: from a payload to looks, and from looks to the ledger, the topics and the
 //! queue. `docs/monitor.md` explains the terms.
 //!
-//! An event passes through these modules in order: `tasks` takes it from its batch, `route` finds
-//! the scope that it concerns, `look` reads that scope, and `conclude` judges what was read and
-//! enters the findings in the ledger. `sweep` and `watch` start looks without an event.
+//! An event passes through these modules in order: `tasks` takes it from its batch, `event` checks
+//! that it is for a configured account and region, `router` finds the scope that it concerns,
+//! `look` reads that scope, and `conclude` judges what was read and enters the findings in the
+//! ledger. `sweep` and `watch` start looks without an event.
 //!
 //! A future is as large as the largest one that it awaits, and many run at once. So the large ones
 //! are boxed, and take memory only while they run.
@@ -13,10 +14,10 @@ mod audit;
 mod close;
 mod conclude;
 mod error;
+mod event;
 mod invocation;
 mod look;
 mod read_request;
-mod route;
 mod router;
 mod settings;
 mod sweep;

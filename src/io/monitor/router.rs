@@ -1,7 +1,7 @@
 //! Finds the clusters, stacks and roles that an event could affect.
 //!
-//! It asks the index first, so an event that concerns no node ends here, with no call to EKS, EC2
-//! or Kubernetes.
+//! It asks the index first, so an event that concerns no node leads to no call to EKS, EC2 or
+//! Kubernetes. The exception is a region that no sweep has indexed yet, which is looked at whole.
 
 use super::{Error, Invocation};
 use crate::core::ledger::index::{ClusterRecord, Index, Use};

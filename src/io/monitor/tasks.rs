@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
 
-use super::{Error, Invocation, look, route, sweep, watch};
+use super::{Error, Invocation, event, look, sweep, watch};
 use crate::core::monitor::merge::{self, ForTasks};
 use crate::core::trigger::{BadPayload, Task, Work};
 
@@ -96,7 +96,7 @@ async fn run_all(
         }
     }
     for event in events {
-        match Box::pin(route::run(invocation, event.item)).await {
+        match Box::pin(event::run(invocation, event.item)).await {
             Ok(Some(work)) => merge::add_work(&mut works, ForTasks::new(event.tasks, work)),
             Ok(None) => {}
             Err(error) => results.push(ForTasks::new(event.tasks, Err(error))),

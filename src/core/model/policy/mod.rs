@@ -42,7 +42,8 @@ enum Content {
     /// Every statement, as the text of a JSON array. An account can have thousands of policies,
     /// of which few are ever evaluated, and text takes the least memory.
     Whole(Box<str>),
-    /// Only what it says of five actions, which is all that the first release kept.
+    /// Only what it says of five actions. A sweep sends this when whole documents do not fit a
+    /// message, and the first release stored nothing else.
     Partial(Vec<Summary>),
     /// It could not be understood, so it may allow anything.
     Opaque,
