@@ -117,7 +117,7 @@ def aws(world, words, _stdin):
         case "ListImports" | "ListAttachedRolePolicies" | "ListRolePolicies":
             pass
         case _:
-            raise NotImplementedError(f"{operation} would fail here")
+            raise NotImplementedError(f"{operation} would fail in this world, or this file does not know it")
 
 
 def eks(world, cluster, operation, params):
@@ -150,4 +150,4 @@ def eks(world, cluster, operation, params):
                 entries |= {world.arn(workers["role"]): new(kind) for workers in cluster[part].values()}
             cluster["auth_mode"] = modes[1]
         case _:
-            raise NotImplementedError(f"{operation} would fail here")
+            raise NotImplementedError(f"{operation} would fail in this world, or this file does not know it")
