@@ -267,6 +267,28 @@ fn a_finding_whose_nodes_or_cluster_went_is_gone() {
 }
 
 #[test]
+fn a_finding_stays_open_while_a_failed_read_may_hide_new_nodes_of_its_role() {
+    let group_deleted = json!({});
+    let group_given_another_role = json!({"general": "other"});
+    for nodegroups in [group_deleted, group_given_another_role] {
+        for (kind, call) in [
+            ("instances", "ec2:DescribeInstances"),
+            ("asgs", "autoscaling:DescribeAutoScalingGroups"),
+        ] {
+            let mut later = unmapped();
+            later["roles"]["other"] = json!(null);
+            later["clusters"]["prod"]["nodegroups"] = nodegroups.clone();
+            later[kind] = json!({"new": {"cluster": "prod", "role": "node"}});
+
+            let when_seen = fate("unmapped-node-role", &unmapped(), &later);
+            let when_hidden = fate("unmapped-node-role", &unmapped(), &denying(&later, call));
+            assert_eq!(when_seen, Fate::StillReported, "{kind}, {nodegroups}");
+            assert_eq!(when_hidden, Fate::Unknown, "{kind}, {nodegroups}");
+        }
+    }
+}
+
+#[test]
 fn a_finding_on_aws_auth_is_lost_with_its_key_and_ends_with_the_mode() {
     let blank = cluster_with(json!({"aws_auth": {"mapRoles": "- rolearn:\n"}}));
     let broken = cluster_with(json!({"aws_auth": {"mapRoles": "- rolearn:\n- ["}}));

@@ -155,6 +155,7 @@ impl<'h> Hindsight<'h> {
         lacks_a_group
             || lacks_identity
             || self.may_miss_source_under_former_role()
+            || self.may_miss_new_source_of_role()
             || self
                 .coverage
                 .gaps()
@@ -189,6 +190,21 @@ impl<'h> Hindsight<'h> {
             .any(|group| {
                 lacks_instances || (group.has_instance_under(role) && self.identity_is_unknown())
             })
+    }
+
+    /// Whether the finding's role seems to run no nodes any more, while a failed read could hide
+    /// new ones. They need not be of the kind that the finding affected.
+    fn may_miss_new_source_of_role(&self) -> bool {
+        let (Some(cluster), Some(role)) = (self.cluster, &self.earlier.role) else {
+            return false;
+        };
+        if self.earlier.affected.is_empty() || !cluster.sources_using(role).is_empty() {
+            return false;
+        }
+        self.coverage
+            .gaps()
+            .iter()
+            .any(|gap| gap.hides_sources() && gap.hides_a_verdict && self.is_spanned_by(gap))
     }
 
     fn rests_on(&self, dependency: Dependency) -> bool {
