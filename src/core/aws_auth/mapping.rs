@@ -2,13 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use serde::{Deserialize, Serialize};
+
+use crate::core::model::without_path;
+
 /// The group that a node needs in order to register.
 pub const NODES_GROUP: &str = "system:nodes";
 /// The group whose members may do anything.
 pub const MASTERS_GROUP: &str = "system:masters";
 
-/// Who a caller becomes in Kubernetes.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
+/// Who a caller becomes in Kubernetes. The ledger stores it: add fields only with a default.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Mapping {
     /// As it was written. Compare it through [`FoldedArn`].
     pub arn: String,
@@ -42,5 +46,11 @@ pub struct FoldedArn(String);
 impl FoldedArn {
     pub fn new(arn: &str) -> Self {
         Self(arn.to_ascii_lowercase())
+    }
+
+    /// The same for a principal whether its ARN comes from a row or from an access entry. Only
+    /// an entry has a role's path.
+    pub fn of_principal(arn: &str) -> Self {
+        Self::new(&without_path(arn))
     }
 }

@@ -21,7 +21,7 @@ mod tests;
 
 use std::collections::BTreeMap;
 
-use crate::core::model::{Arn, ConfigMap};
+use crate::core::model::{Arn, ConfigMap, is_account_id};
 use edit::{Change, Edit, Verifier};
 
 pub use go_yaml::SyntaxError;
@@ -80,12 +80,27 @@ impl AwsAuth {
             .find_map(|key| self.sections.get(key)?.winner(&arn))
     }
 
+    /// For each ARN, the row that decides, in the order of the rows.
+    pub fn winners(&self) -> impl Iterator<Item = RowRef<'_>> {
+        self.live_rows().filter(|found| {
+            self.winner(&found.row.mapping.arn)
+                .is_some_and(|winner| std::ptr::eq(winner.row, found.row))
+        })
+    }
+
+    /// The ids in `mapAccounts` that an account can have.
+    pub fn accounts(&self) -> impl Iterator<Item = &String> {
+        let section = self.sections.get(MAP_ACCOUNTS);
+        let ids = section.into_iter().flat_map(|section| &section.accounts);
+        ids.filter(|id| is_account_id(id))
+    }
+
     /// Whether `mapAccounts` lets the caller in, with no groups.
     pub fn admits_account_of(&self, arn: &str) -> bool {
         let Some(section) = self.sections.get(MAP_ACCOUNTS) else {
             return false;
         };
-        Arn::parse(arn).is_some_and(|arn| section.lists_account(arn.account))
+        Arn::parse(arn).is_some_and(|arn| section.accounts.contains(arn.account))
     }
 
     /// An edit that puts a row at the top of `mapRoles`, if there is a safe one.

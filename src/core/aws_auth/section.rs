@@ -1,6 +1,6 @@
 //! One key of the ConfigMap: its text, the rows in it, and what the authenticator loses of it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::ops::Range;
 
 use super::decode::decode_row;
@@ -27,7 +27,7 @@ pub struct Section {
     /// In the order of the text.
     pub losses: Vec<SilentLoss>,
     /// The account ids, if this is `mapAccounts`.
-    accounts: HashSet<String>,
+    pub(super) accounts: BTreeSet<String>,
     /// For each ARN, the index of its last live row.
     winners: HashMap<FoldedArn, usize>,
     /// The offset of the list, if it is written in brackets rather than with dashes.
@@ -155,10 +155,6 @@ impl Section {
             index,
             row: self.rows.get(index)?,
         })
-    }
-
-    pub(super) fn lists_account(&self, account: &str) -> bool {
-        self.accounts.contains(account)
     }
 
     /// Names the line for a sentence, as in "mapRoles line 3".

@@ -1,5 +1,9 @@
 //! Commands for the auditor's own command line.
 
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
 use super::{Command, Commands};
 use crate::core::model::ClusterId;
 use crate::core::text::shell;
@@ -18,6 +22,15 @@ impl Commands<'_> {
         format!("eks-role-auditor audit {scope}")
     }
 
+    /// Judges switching the cluster to `API` mode. It fails if that would break anything.
+    pub fn check_switch_to_api(self, cluster: ClusterId) -> Command {
+        Command::reading(format!(
+            "eks-role-auditor what-if auth-mode {} API --region {}",
+            shell(cluster.name),
+            shell(cluster.region)
+        ))
+    }
+
     /// Prints what lets a role read the cluster's Kubernetes objects.
     pub fn run_grant(self, cluster: ClusterId, role_arn: Option<&str>) -> Command {
         let mut line = format!(
@@ -29,5 +42,58 @@ impl Commands<'_> {
             line += &format!(" --role-arn {}", shell(arn));
         }
         Command::reading(line)
+    }
+}
+
+/// The name that a deployment has unless another is chosen. Its ledger has the same.
+pub const DEFAULT_STACK: &str = "eks-role-auditor";
+
+/// Where a monitor keeps its ledger.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LedgerAddress {
+    pub account: String,
+    pub region: String,
+    pub table: String,
+}
+
+/// A run of `restore`, spelt so that it works whatever the user's default region is.
+#[derive(Debug, Clone, Copy)]
+pub struct RestoreLine<'a> {
+    pub ledger: &'a LedgerAddress,
+    pub account: &'a str,
+    pub cluster: ClusterId<'a>,
+    /// The version of aws-auth to go back to.
+    pub to: Option<u64>,
+}
+
+impl RestoreLine<'_> {
+    pub fn with_kubectl(self) -> Command {
+        Command::reading(self)
+    }
+
+    pub fn without_kubectl(self) -> Command {
+        Command::reading(format!("{self} --without-kubectl"))
+    }
+}
+
+impl fmt::Display for RestoreLine<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = shell(self.cluster.name);
+        let region = shell(self.cluster.region);
+        let account = shell(self.account);
+        write!(
+            formatter,
+            "eks-role-auditor restore {name} --region {region} --account {account}"
+        )?;
+        if self.ledger.table != DEFAULT_STACK {
+            write!(formatter, " --stack={}", shell(&self.ledger.table))?;
+        }
+        if self.ledger.region != self.cluster.region {
+            write!(formatter, " --stack-region {}", shell(&self.ledger.region))?;
+        }
+        match self.to {
+            Some(number) => write!(formatter, " --to {number}"),
+            None => Ok(()),
+        }
     }
 }

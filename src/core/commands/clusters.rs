@@ -5,7 +5,10 @@ use serde_json::json;
 use super::aws_cli::AwsCli;
 use super::script::AND_THEN;
 use super::{Command, Commands};
-use crate::core::model::{AccessPolicy, AuthMode, ClusterId, EntryType};
+use crate::core::model::{ADMIN_POLICY, AccessPolicy, AuthMode, ClusterId, EntryType};
+
+/// The scope of an access policy that applies in every namespace.
+const WHOLE_CLUSTER: &str = "type=cluster";
 
 /// What to ask of a new access entry. EKS chooses whatever is left out.
 #[derive(Debug, Default)]
@@ -62,19 +65,40 @@ impl Commands<'_> {
         )
     }
 
+    /// It goes on past an entry that exists, since EKS makes some by itself when the mode changes.
     pub fn create_entry(self, cluster: ClusterId, principal: &str, entry: &NewEntry) -> Command {
-        let mut create = on_entry("create-access-entry", cluster, principal);
-        if let Some(kind) = &entry.kind {
-            create = create.flag("type", kind.as_ref());
-        }
-        if let Some(username) = entry.username {
-            create = create.flag("username", username);
-        }
-        if !entry.groups.is_empty() {
-            create = create.flag("kubernetes-groups", &json!(entry.groups).to_string());
-        }
-        self.change(cluster.region, create)
+        self.change(cluster.region, creation(cluster, principal, entry))
             .skippable_if_found(on_entry("describe-access-entry", cluster, principal))
+            .unless_done()
+    }
+
+    /// Makes whoever runs it an administrator. STS names a role without the path that an entry
+    /// needs, so IAM is asked for that.
+    pub fn make_caller_an_administrator(self, cluster: ClusterId) -> Command {
+        let for_caller = |operation| {
+            within_cluster(operation, cluster).flag_from_variable("principal-arn", "me")
+        };
+        let whole_arn = AwsCli::iam("get-role")
+            .flag_from_variable("role-name", "role")
+            .keeping("Role.Arn", "me");
+        let policy = AccessPolicy::for_cluster(self.account.partition, ADMIN_POLICY);
+        let associate = for_caller("associate-access-policy")
+            .flag("policy-arn", &policy.arn)
+            .flag("access-scope", WHOLE_CLUSTER);
+        let lines = [
+            AwsCli::regional("sts", "get-caller-identity", cluster.region).keeping("Arn", "me"),
+            format!(
+                "case $me in (*:assumed-role/*)\n  role=${{me#*/}} && role=${{role%%/*}} &&\n  \
+                 {whole_arn}\nesac"
+            ),
+            format!(
+                "if ! {} >/dev/null 2>&1; then\n  {}\nfi",
+                for_caller("describe-access-entry"),
+                for_caller("create-access-entry")
+            ),
+            associate.to_string(),
+        ];
+        self.change(cluster.region, lines.join(AND_THEN))
     }
 
     /// Deletes the entry of `old_principal`, and creates one for `principal`. They differ if the
@@ -88,7 +112,7 @@ impl Commands<'_> {
     ) -> Command {
         let lines = [
             self.delete_entry(cluster, old_principal).text,
-            self.create_entry(cluster, principal, entry).text,
+            creation(cluster, principal, entry).to_string(),
         ];
         let replace = self.change(cluster.region, lines.join(AND_THEN));
         if old_principal == principal {
@@ -126,7 +150,7 @@ impl Commands<'_> {
 
     pub fn associate(self, cluster: ClusterId, principal: &str, policy: &AccessPolicy) -> Command {
         let scope = if policy.namespaces.is_empty() {
-            "type=cluster".to_owned()
+            WHOLE_CLUSTER.to_owned()
         } else {
             json!({"type": "namespace", "namespaces": policy.namespaces}).to_string()
         };
@@ -148,6 +172,20 @@ impl Commands<'_> {
                 .flag("policy-arn", &policy.arn),
         )
     }
+}
+
+fn creation(cluster: ClusterId, principal: &str, entry: &NewEntry) -> AwsCli {
+    let mut create = on_entry("create-access-entry", cluster, principal);
+    if let Some(kind) = &entry.kind {
+        create = create.flag("type", kind.as_ref());
+    }
+    if let Some(username) = entry.username {
+        create = create.flag("username", username);
+    }
+    if !entry.groups.is_empty() {
+        create = create.flag("kubernetes-groups", &json!(entry.groups).to_string());
+    }
+    create
 }
 
 fn update_mode(cluster: ClusterId, mode: AuthMode) -> AwsCli {

@@ -101,6 +101,14 @@ impl Command {
         }
     }
 
+    /// Gives the step its repeatable form for good, whatever other steps there are.
+    pub fn unless_done(mut self) -> Self {
+        if let Some(repeatable) = self.repeatable.take() {
+            self.text = repeatable.text;
+        }
+        self
+    }
+
     /// For a step that creates what the command `look` reads.
     pub(super) fn skippable_if_found(self, look: impl fmt::Display) -> Self {
         self.skippable_if(&format!("{look} >/dev/null 2>&1"))

@@ -6,7 +6,10 @@ use std::collections::BTreeMap;
 use super::dependency::{Dependency, Recorder};
 use super::identity::{EntriesByName, ListedEntry};
 use super::meant_rows::MeantRows;
-use super::{Binding, Identity, InstanceSet, Memory, NodeRole, NodeSource, RegionStacks, identity};
+use super::{
+    Access, Binding, Identity, InstanceSet, Memory, NodeRole, NodeSource, Past, RegionStacks,
+    identity,
+};
 use crate::core::aws_auth::{AwsAuth, RowRef};
 use crate::core::finding::SourceKind;
 use crate::core::model::{
@@ -71,6 +74,9 @@ pub struct ClusterView<'a> {
     knows_every_group: bool,
     /// The roles that its node classes named when the monitor last read them.
     pub(super) remembered_class_roles: &'a [RoleName],
+    past: &'a Past,
+    /// It is worked out when it is first asked for.
+    pub(super) access: OnceCell<Access>,
     recorder: Recorder,
 }
 
@@ -98,6 +104,8 @@ impl<'a> ClusterView<'a> {
             broken_profiles: BTreeMap::new(),
             knows_every_group: false,
             remembered_class_roles: memory.class_roles_of(id),
+            past: memory.past_of(id),
+            access: OnceCell::new(),
             recorder: recorder.clone(),
         }
     }
@@ -154,6 +162,11 @@ impl<'a> ClusterView<'a> {
     /// `None` unless it is an EKS cluster.
     pub fn mode(&self) -> Option<AuthMode> {
         self.snapshot.eks().map(|eks| eks.mode)
+    }
+
+    /// It is empty in an audit from the command line.
+    pub fn past(&self) -> &'a Past {
+        self.past
     }
 
     // Node sources and their roles. A finding lists the sources that it rests on, so these record

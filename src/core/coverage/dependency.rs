@@ -19,6 +19,8 @@ pub enum Dependency {
     AwsAuth,
     /// All the access entries of the cluster.
     Entries,
+    /// All the people whom the cluster maps, with their rights.
+    Access,
     /// The effective identity of the finding's role.
     Identity,
     /// The finding's role in IAM, with its policies.

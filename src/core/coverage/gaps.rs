@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::{Binding, ClusterView, NodeSource};
 use crate::core::finding::SourceKind;
 use crate::core::model::{
-    Account, Blocker, Cluster, ClusterId, Failure, Iam, Read, Region, RoleName, Stack,
+    Account, Blocker, Cluster, ClusterId, Failure, FailureKind, Iam, Read, Region, RoleName, Stack,
 };
 
 /// A failed read, and one thing that it hides. One failure can make several gaps.
@@ -257,6 +257,12 @@ fn in_eks<'a>(cluster: &ClusterView<'a>, eks: &'a Cluster) -> Vec<Gap<'a>> {
                 here.gap(failure, Hides::Entries)
                     .over(&cluster.sources_using_arn(principal)),
             );
+        }
+    }
+    // A failed read of these is unchecked. What a plan leaves open is a gap, whoever it is for.
+    for failure in eks.other_entry_failures() {
+        if failure.kind == FailureKind::UnknownUntilApply {
+            gaps.push(here.gap(failure, Hides::Entries));
         }
     }
     gaps

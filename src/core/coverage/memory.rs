@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Past;
 use crate::core::model::{ClusterId, Instance, RoleName};
 
 /// What cannot be read from AWS any more, or lies outside the scope of one look.
-#[derive(Debug, Default)]
+#[derive(Debug, Clone, Default)]
 pub struct Memory {
     /// Roles that were seen running nodes, perhaps in a cluster that is not in scope now.
     pub node_roles: BTreeSet<RoleName>,
@@ -19,6 +20,8 @@ pub struct Memory {
     pub clusters_with_readable_roles: BTreeMap<String, BTreeSet<String>>,
     /// By region and cluster, the roles that node classes named when they were last read.
     pub class_roles: BTreeMap<String, BTreeMap<String, Vec<RoleName>>>,
+    /// By region and cluster. A what-if fills in only this.
+    pub pasts: BTreeMap<String, BTreeMap<String, Past>>,
 }
 
 impl Memory {
@@ -29,7 +32,19 @@ impl Memory {
         lingering: BTreeMap::new(),
         clusters_with_readable_roles: BTreeMap::new(),
         class_roles: BTreeMap::new(),
+        pasts: BTreeMap::new(),
     };
+
+    pub fn set_past(&mut self, cluster: ClusterId, past: Past) {
+        let in_region = self.pasts.entry(cluster.region.to_owned()).or_default();
+        in_region.insert(cluster.name.to_owned(), past);
+    }
+
+    pub(super) fn past_of(&self, cluster: ClusterId) -> &Past {
+        let in_region = self.pasts.get(cluster.region);
+        let past = in_region.and_then(|clusters| clusters.get(cluster.name));
+        past.unwrap_or(Past::NONE)
+    }
 
     pub fn could_read_roles_of(&self, cluster: ClusterId) -> bool {
         self.clusters_with_readable_roles

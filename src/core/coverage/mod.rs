@@ -2,6 +2,7 @@
 //!
 //! This is done once, and all the rules then read the account through it.
 
+mod access;
 mod chain;
 mod cluster;
 mod dependency;
@@ -16,11 +17,13 @@ mod node_name;
 mod node_needs;
 mod node_role;
 mod out_of_time;
+mod past;
 mod profile_flaw;
 mod source;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+pub use access::{Access, Principal, PrincipalKind, Standing, can_match, is_custom_group};
 pub use chain::{
     ChainCheck, ClusterRole, ClusterRoleFlaw, Cni, CniAccess, CniDemand, CniFlaw, CniRole,
     LinkedRole, OwnRole, Purpose, Unread, cni_actions,
@@ -41,6 +44,7 @@ pub use mismatch::Mismatch;
 pub use node_kind::NodeKind;
 pub use node_name::NodeName;
 pub use node_role::NodeRole;
+pub use past::{BeforeChange, Past, StoredVersion};
 pub use profile_flaw::ProfileFlaw;
 pub use source::{Binding, InstanceSet, NodeSource, count_instances};
 

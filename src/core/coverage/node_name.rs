@@ -4,7 +4,7 @@
 //! username takes the nodes down. The auditor does not read user data, where the name is chosen.
 //! It goes by how the role is mapped, or was meant to be.
 
-use super::{ClusterView, Identity, NodeKind};
+use super::{ClusterView, Identity, NodeKind, Principal};
 use crate::core::model::EntryType;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -36,8 +36,8 @@ impl NodeName {
         }
     }
 
-    /// Asks the role's effective identity, then its other rows, then an entry that is stale.
-    /// `None` if none of them tells.
+    /// Asks the role's effective identity, then its other rows, then an entry that is stale, and
+    /// last the identity that it once worked under. `None` if none of them tells.
     pub fn of_role(cluster: &ClusterView, role_arn: &str) -> Option<Self> {
         let in_force = match cluster.identity(role_arn) {
             Identity::Entry { .. } if cluster.has_stale_entry(role_arn) => None,
@@ -53,5 +53,13 @@ impl NodeName {
                     .find_map(|found| Self::in_username(&found.row.mapping.username))
             })
             .or_else(|| Self::in_entry_type(&cluster.entry_of(role_arn)?.entry.kind))
+            .or_else(|| Self::of_principal(cluster.past().node(role_arn)?))
+    }
+
+    fn of_principal(principal: &Principal) -> Option<Self> {
+        match &principal.entry_type {
+            Some(entry_type) => Self::in_entry_type(entry_type),
+            None => Self::in_username(principal.username.as_deref()?),
+        }
     }
 }

@@ -131,7 +131,7 @@ impl From<EntryType> for String {
 }
 
 /// A set of Kubernetes permissions that AWS defines, as associated with one entry.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct AccessPolicy {
     pub arn: String,
     /// Where it applies. Empty means the whole cluster.

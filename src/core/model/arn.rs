@@ -43,6 +43,19 @@ impl<'a> Arn<'a> {
             && is_iam_name(self.name())
     }
 
+    /// Whether a caller that is no role can have this ARN: an IAM user, an account's root or a
+    /// federated user.
+    pub fn is_caller_other_than_role(&self) -> bool {
+        let is_global = self.region.is_empty() && is_account_id(self.account);
+        let is_root = self.service == "iam" && self.resource == "root";
+        let is_federated = self.service == "sts"
+            && self
+                .resource
+                .strip_prefix("federated-user/")
+                .is_some_and(is_iam_name);
+        self.is_iam("user") || (is_global && (is_root || is_federated))
+    }
+
     /// The last part of the resource, after its type and path.
     pub fn name(&self) -> &'a str {
         bare_name(self.resource)
@@ -77,6 +90,11 @@ pub fn without_path(arn: &str) -> String {
 /// Whether the ARN is that of a role that an AWS service made and manages for itself.
 pub fn is_service_linked(arn: &str) -> bool {
     arn.contains(":role/aws-service-role/")
+}
+
+/// A node is never a user, and never runs under a role that a service keeps for itself.
+pub fn could_be_node_role(arn: &str) -> bool {
+    arn.contains(":role/") && !is_service_linked(arn)
 }
 
 pub fn role_arn(partition: &str, account: &str, name: &str) -> String {

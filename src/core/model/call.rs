@@ -101,6 +101,8 @@ pub enum Call {
     ListInstanceProfilesForRole,
     #[strum(serialize = "iam:ListRolePolicies")]
     ListRolePolicies,
+    #[strum(serialize = "iam:ListRoles")]
+    ListRoles,
     #[strum(serialize = "organizations:ListAccounts")]
     ListAccounts,
     #[strum(serialize = "sns:ListSubscriptionsByTopic")]

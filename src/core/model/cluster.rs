@@ -9,6 +9,7 @@ use super::{AccessEntry, Chain, Failure, Read};
 
 /// The status, in EKS's words, of a cluster, node group or Fargate profile on its way out.
 pub const DELETING: &str = "DELETING";
+const UPDATING: &str = "UPDATING";
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Cluster {
@@ -21,8 +22,12 @@ pub struct Cluster {
     /// Managed node groups, by name.
     pub nodegroups: Read<BTreeMap<String, Read<Workers>>>,
     pub fargate_profiles: Read<BTreeMap<String, Read<Workers>>>,
-    /// By principal ARN.
+    /// The access entries of roles that nodes could run under, by principal ARN.
     pub entries: Read<BTreeMap<String, Read<AccessEntry>>>,
+    /// The access entries of IAM users and service-linked roles, which come from the same listing.
+    /// `None` in a snapshot of the first release.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub other_entries: Option<BTreeMap<String, Read<AccessEntry>>>,
     /// `None` when the mode ignores it, or the cluster has no endpoint yet.
     pub aws_auth: Option<Read<ConfigMap>>,
     /// `None` in a snapshot of the first release.
@@ -33,6 +38,10 @@ pub struct Cluster {
 impl Cluster {
     pub fn is_deleting(&self) -> bool {
         self.status == DELETING
+    }
+
+    pub fn is_updating(&self) -> bool {
+        self.status == UPDATING
     }
 
     /// Whether the cluster, or one of its node groups or Fargate profiles, is being created,
@@ -57,10 +66,19 @@ impl Cluster {
             .failures()
             .chain(self.fargate_profiles.failures())
     }
+
+    /// The failed reads of [`Self::other_entries`] and of their access policies.
+    pub fn other_entry_failures(&self) -> impl Iterator<Item = &Failure> {
+        let entries = self.other_entries.iter().flat_map(BTreeMap::values);
+        entries.filter_map(|entry| match entry {
+            Read::Found(entry) => entry.policies.failure(),
+            unread => unread.failure(),
+        })
+    }
 }
 
 fn is_transitional(status: &str) -> bool {
-    ["CREATING", "UPDATING", DELETING, "PENDING"].contains(&status)
+    ["CREATING", UPDATING, DELETING, "PENDING"].contains(&status)
 }
 
 /// Where a cluster looks up identities. EKS lets a cluster move only down this list.

@@ -10,6 +10,9 @@ use super::{Failure, InstanceProfile, PolicyDocument, ProfileName, Read, Role, R
 pub struct Iam {
     /// Whether `roles` holds every role of the account, so that any other is known to be absent.
     pub complete: bool,
+    /// Whether `roles` holds every role of IAM Identity Center, although it is not `complete`.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub identity_center_is_listed: bool,
     /// Why the bulk listing of roles failed.
     pub listing_failure: Option<Failure>,
     /// Why the instance profiles that Karpenter makes could not be listed.

@@ -1,6 +1,6 @@
 //! An IAM role, and the instance profile through which an instance gets it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -114,5 +114,42 @@ impl InstanceProfile {
     pub fn karpenter_cluster(&self) -> Option<(&str, &str)> {
         let mut parts = self.path.strip_prefix(KARPENTER_PATH)?.split('/');
         Some((parts.next()?, parts.next()?))
+    }
+}
+
+/// All that it takes to make a role again. The ledger stores it: add fields only with a default.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct RoleDefinition {
+    /// With its path.
+    pub arn: String,
+    /// As JSON.
+    pub trust: String,
+    /// The ARN of its permissions boundary.
+    pub boundary: Option<String>,
+    /// The ARNs of its managed policies.
+    pub attached: BTreeSet<String>,
+    /// Its inline policies as JSON, by name.
+    pub inline: BTreeMap<String, String>,
+}
+
+impl RoleDefinition {
+    /// `None` unless the role's trust policy and its own policies were read in full.
+    pub fn of(role: &Role) -> Option<Self> {
+        let grants = role.grants.as_ref()?.found()?;
+        let mut inline = BTreeMap::new();
+        for (name, document) in &grants.inline {
+            inline.insert(name.clone(), document.to_json()?);
+        }
+        Some(Self {
+            arn: role.arn.clone(),
+            trust: role.trust.to_json()?,
+            boundary: role.boundary.clone(),
+            attached: grants.attached.iter().cloned().collect(),
+            inline,
+        })
+    }
+
+    pub fn name(&self) -> RoleName {
+        RoleName::in_arn(&self.arn)
     }
 }

@@ -67,5 +67,6 @@ fn in_words(check: ChainCheck) -> &'static str {
         ChainCheck::Cni => "the VPC CNI's role",
         ChainCheck::NodeClasses => "node classes",
         ChainCheck::Launches => "refused launches",
+        ChainCheck::Access => "people's access",
     }
 }

@@ -232,6 +232,7 @@ pub struct NewWorkers {
 pub enum EntryEdit {
     Create(EntryType),
     SetGroups(Vec<String>),
+    SetUsername(String),
     /// With no namespaces, the access policy applies to the whole cluster.
     Associate {
         policy_arn: String,

@@ -37,6 +37,8 @@ fn check_matters(check: ChainCheck, change: &Change) -> bool {
         // These roles need no mapping, so only a change that reaches IAM can break them.
         ChainCheck::ClusterRole | ChainCheck::Cni => change.is_global(),
         ChainCheck::NodeClasses => true,
+        // No person's access depends on a node group.
+        ChainCheck::Access => !matches!(change, Change::DeleteNodegroup { .. }),
         // It is about attempts that were made before the change.
         ChainCheck::Launches => false,
     }

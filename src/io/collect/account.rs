@@ -88,6 +88,7 @@ pub async fn account(session: &Session, mut request: ReadRequest) -> Account {
         request.every_provider,
     ))
     .await;
+    by_name::read_successors(&iam_reader, &mut account.iam, &wanted).await;
     account
 }
 

@@ -203,6 +203,10 @@ fn need_of(call: &Call) -> Need {
             EnterMembers,
             "The member role, by name; only if other accounts are audited",
         ),
+        Call::ListRoles => Need::Function(
+            Read,
+            "The successor of a deleted IAM Identity Center role. Only their path is listed",
+        ),
         Call::ListAccounts => {
             Need::Function(ListMembers, "Only if the whole organization is audited")
         }

@@ -13,7 +13,12 @@ impl Hindsight<'_> {
                 .cluster
                 .is_some_and(|cluster| !cluster.knows_every_group());
         let lacks_identity = self.rests_on(Dependency::Identity) && self.identity_is_unknown();
+        let lacks_a_person = self.rests_on(Dependency::Access)
+            && self
+                .cluster
+                .is_some_and(|cluster| cluster.is_eks() && !cluster.access().is_complete());
         lacks_a_group
+            || lacks_a_person
             || lacks_identity
             || self.may_miss_source_under_former_role()
             || self.may_miss_new_source_of_role()

@@ -18,6 +18,8 @@ pub enum ChainCheck {
     Cni,
     NodeClasses,
     Launches,
+    /// Who can get in, as far as that takes the entries of users and service-linked roles.
+    Access,
 }
 
 /// Why something that a check needs is unknown.
@@ -52,6 +54,7 @@ impl<'a> ClusterView<'a> {
             ChainCheck::Cni,
             ChainCheck::NodeClasses,
             ChainCheck::Launches,
+            ChainCheck::Access,
         ];
         let mut unchecked = Vec::new();
         for check in checks {
@@ -70,6 +73,7 @@ impl<'a> ClusterView<'a> {
             ChainCheck::Cni => self.unread_of_cni(),
             ChainCheck::NodeClasses => self.unread_of_node_classes(),
             ChainCheck::Launches => self.unread_of_launches(),
+            ChainCheck::Access => self.unread_of_access(),
         });
         causes.dedup();
         causes

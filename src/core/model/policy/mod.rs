@@ -153,6 +153,16 @@ impl PolicyDocument {
         }
     }
 
+    /// The document as IAM takes it. `None` unless all of it is known.
+    pub fn to_json(&self) -> Option<String> {
+        match &self.content {
+            Content::Whole(text) => {
+                Some(format!(r#"{{"Version":"2012-10-17","Statement":{text}}}"#))
+            }
+            Content::Partial(_) | Content::Opaque => None,
+        }
+    }
+
     /// Whether only what it says of five actions was kept.
     pub fn is_partial(&self) -> bool {
         matches!(self.content, Content::Partial(_))

@@ -39,6 +39,7 @@ pub fn create(
         nodegroups: Read::Found(BTreeMap::new()),
         fargate_profiles: Read::Found(BTreeMap::new()),
         entries: Read::Found(BTreeMap::new()),
+        other_entries: Some(BTreeMap::new()),
         aws_auth: Some(Read::Absent),
         chain: Some(chain),
     };
@@ -74,6 +75,7 @@ pub fn switch_mode(
             entries.insert(ANY_PRINCIPAL.to_owned(), Read::Unreadable(failure.clone()));
         }
         cluster.entries = Read::Found(entries);
+        cluster.other_entries = Some(BTreeMap::new());
     }
     cluster.mode = mode;
     Ok(())

@@ -2,11 +2,17 @@
 
 use jiff::Timestamp;
 
-use crate::core::model::{AccessEntry, AccessPolicy, Cluster, Read};
+use crate::core::model::{AccessEntry, AccessPolicy, Arn, Cluster, Read, could_be_node_role};
 use crate::core::what_if::edits::EntryEdit;
 
 pub fn edit(cluster: &mut Cluster, principal: String, edit: EntryEdit, now: Timestamp) {
-    let Some(entries) = cluster.entries.found_mut() else {
+    // A principal that is not known yet stands under a name that is no ARN, and may be a node's.
+    let entries = if Arn::parse(&principal).is_some() && !could_be_node_role(&principal) {
+        cluster.other_entries.as_mut()
+    } else {
+        cluster.entries.found_mut()
+    };
+    let Some(entries) = entries else {
         return;
     };
     match edit {
@@ -16,6 +22,11 @@ pub fn edit(cluster: &mut Cluster, principal: String, edit: EntryEdit, now: Time
         EntryEdit::SetGroups(groups) => {
             if let Some(Read::Found(entry)) = entries.get_mut(&principal) {
                 entry.groups = groups;
+            }
+        }
+        EntryEdit::SetUsername(username) => {
+            if let Some(Read::Found(entry)) = entries.get_mut(&principal) {
+                entry.username = Some(username);
             }
         }
         EntryEdit::Associate {

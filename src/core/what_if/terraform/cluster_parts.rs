@@ -167,6 +167,10 @@ fn write_entry(resource: &ResourceChange, principal: &str) -> Vec<ClusterEdit> {
     }
     let groups = owned_strings(&resource.after["kubernetes_groups"]);
     edits.push(ClusterEdit::entry(principal, EntryEdit::SetGroups(groups)));
+    if let Some(username) = resource.new_text("/user_name") {
+        let edit = EntryEdit::SetUsername(username.to_owned());
+        edits.push(ClusterEdit::entry(principal, edit));
+    }
     edits
 }
 

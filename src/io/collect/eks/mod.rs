@@ -16,7 +16,7 @@ use super::fields::{required, status_text, timestamp};
 use crate::core::concurrent::each;
 use crate::core::model::{
     AWS_NODE, AccessEntry, AccessPolicy, Call, Cluster, ConfigMap, Failure, FailureKind,
-    KubernetesObjects, Read, Scope, Workers, is_service_linked,
+    KubernetesObjects, Read, Scope, Workers, could_be_node_role,
 };
 use crate::io::aws::{Gate, Session};
 
@@ -92,7 +92,7 @@ impl<'a> Reader<'a> {
 
     async fn cluster(&self, name: &str) -> Result<Cluster, Failure> {
         let found = self.describe(name).await?;
-        let (nodegroups, fargate_profiles, entries, (aws_auth, objects), addon, association) = join!(
+        let (nodegroups, fargate_profiles, mut entries, (aws_auth, objects), addon, association) = join!(
             self.nodegroups(name),
             self.fargate_profiles(name),
             self.entries_of(name, &found),
@@ -105,6 +105,7 @@ impl<'a> Reader<'a> {
         if chain.cni_service_account() != AWS_NODE {
             chain.cni_association = self.association(name, chain.cni_service_account()).await;
         }
+        let other_entries = take_other_entries(&mut entries);
         Ok(Cluster {
             status: status_text(found.status()),
             mode: convert::auth_mode(&found),
@@ -113,6 +114,7 @@ impl<'a> Reader<'a> {
             nodegroups,
             fargate_profiles,
             entries,
+            other_entries: Some(other_entries),
             aws_auth,
             chain: Some(chain),
         })
@@ -250,8 +252,7 @@ impl<'a> Reader<'a> {
         let arns = self
             .gate
             .list(Call::ListAccessEntries, pages, |page| {
-                let arns = page.access_entries.unwrap_or_default();
-                arns.into_iter().filter(|arn| could_be_node_role(arn))
+                page.access_entries.unwrap_or_default()
             })
             .await;
         describe_each(arns, async |arn| self.entry(name, arn).await).await
@@ -311,14 +312,19 @@ async fn describe_each<T>(
     Read::Found(items.into_iter().collect())
 }
 
+/// Takes out the entries that belong in [`Cluster::other_entries`].
+fn take_other_entries(entries: &mut Items<AccessEntry>) -> BTreeMap<String, Read<AccessEntry>> {
+    let Some(entries) = entries.found_mut() else {
+        return BTreeMap::new();
+    };
+    entries
+        .extract_if(.., |arn, _| !could_be_node_role(arn))
+        .collect()
+}
+
 fn is_valid_cluster_name(name: &str) -> bool {
     name.starts_with(|first: char| first.is_ascii_alphanumeric())
         && name
             .bytes()
             .all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
-}
-
-/// A node is never a user, and never runs under a role that a service keeps for itself.
-fn could_be_node_role(arn: &str) -> bool {
-    arn.contains(":role/") && !is_service_linked(arn)
 }

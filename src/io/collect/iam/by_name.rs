@@ -8,7 +8,7 @@ use super::{Reader, WantedRoles};
 use crate::core::concurrent::each;
 use crate::core::model::{
     Account, Blocker, Chain, Iam, InstanceProfile, ProfileName, Read, Region, Role, RoleName,
-    Stack, is_iam_name,
+    Stack, is_iam_name, permission_set,
 };
 use crate::io::aws::deadline;
 
@@ -160,6 +160,27 @@ pub async fn read_policies(
     })
     .await;
     iam.policies.extend(policies);
+}
+
+/// If a wanted role of IAM Identity Center is gone, lists the others, since one may have replaced
+/// it. No verdict rests on this, so a failure is not kept.
+pub async fn read_successors(reader: &Reader<'_>, iam: &mut Iam, wanted: &WantedRoles) {
+    let is_needed = wanted
+        .role_only
+        .iter()
+        .any(|name| permission_set(name).is_some() && iam.lacks_role(name));
+    if !is_needed || iam.has_all_of_identity_center() {
+        return;
+    }
+    let Ok(roles) = reader.identity_center_roles().await else {
+        return;
+    };
+    iam.identity_center_is_listed = true;
+    for role in roles {
+        if iam.role(&role.name).is_none() {
+            iam.set_role(&role.name.clone(), Read::Found(role));
+        }
+    }
 }
 
 fn add_profiles(iam: &mut Iam, profiles: Vec<InstanceProfile>) {

@@ -16,8 +16,8 @@ pub(super) use wanted::WantedRoles;
 
 use super::fields::required;
 use crate::core::model::{
-    Call, Failure, FailureKind, Grants, Iam, InstanceProfile, KARPENTER_PATH, OidcProvider,
-    PolicyDocument, Role, RoleName,
+    Call, Failure, FailureKind, Grants, IDENTITY_CENTER_PATH, Iam, InstanceProfile, KARPENTER_PATH,
+    OidcProvider, PolicyDocument, Role, RoleName,
 };
 use crate::io::aws::{Gate, Session};
 
@@ -88,6 +88,22 @@ impl Reader<'_> {
         self.gate()
             .list(Call::ListInstanceProfiles, pages, |page| {
                 convert::profiles(page.instance_profiles())
+            })
+            .await
+    }
+
+    /// The roles of IAM Identity Center, without their tags, boundaries and grants.
+    async fn identity_center_roles(&self) -> Result<Vec<Role>, Failure> {
+        let pages = self
+            .client()
+            .list_roles()
+            .path_prefix(IDENTITY_CENTER_PATH)
+            .max_items(PAGE_SIZE)
+            .into_paginator()
+            .send();
+        self.gate()
+            .list(Call::ListRoles, pages, |page| {
+                page.roles.into_iter().map(convert::role)
             })
             .await
     }

@@ -26,7 +26,7 @@ impl WantedRoles {
     pub fn new(account: &Account, request: &ReadRequest) -> Self {
         let mut wanted = Self {
             with_policies: request.more_roles.clone(),
-            role_only: request.scope.roles.clone(),
+            role_only: &request.scope.roles | &request.roles_to_look_up,
             with_profiles: BTreeSet::new(),
             of_chain: BTreeSet::new(),
         };
