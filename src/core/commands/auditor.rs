@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Command, Commands};
 use crate::core::model::ClusterId;
-use crate::core::text::shell;
+use crate::core::text::{code, shell};
 
 impl Commands<'_> {
     /// The line that audits one cluster or, without one, every region. It is for use in a sentence.
@@ -69,6 +69,17 @@ pub struct RestoreLine<'a> {
 impl RestoreLine<'_> {
     pub fn with_kubectl(self) -> Command {
         Command::reading(self)
+    }
+
+    /// What the user must add, if the ledger and the cluster are in different accounts.
+    pub fn advice_on_credentials(self) -> Option<String> {
+        (self.ledger.account != self.account).then(|| {
+            format!(
+                "Run `restore` with credentials of account {}, which has the ledger, and add \
+                 `--cluster-profile` with a profile for the cluster's account.",
+                code(&self.ledger.account)
+            )
+        })
     }
 
     pub fn without_kubectl(self) -> Command {

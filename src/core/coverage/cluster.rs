@@ -1,7 +1,7 @@
 //! One cluster with its node sources, as the rules see it.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::dependency::{Dependency, Recorder};
 use super::identity::{EntriesByName, ListedEntry};
@@ -68,8 +68,8 @@ pub struct ClusterView<'a> {
     sources: Vec<NodeSource<'a>>,
     /// For each node role, the positions in `sources` of those that use it.
     sources_by_role: BTreeMap<RoleName, Vec<usize>>,
-    /// For the name of each absent or empty instance profile, the positions in `sources` of those
-    /// that launch with it.
+    /// For the name of each absent or empty instance profile, and for that of the role which it is
+    /// remembered to have held, the positions in `sources` of those that launch with it.
     broken_profiles: BTreeMap<RoleName, Vec<usize>>,
     knows_every_group: bool,
     /// The roles that its node classes named when the monitor last read them.
@@ -118,8 +118,16 @@ impl<'a> ClusterView<'a> {
             }
             if let Binding::AbsentProfile(profile) | Binding::EmptyProfile(profile) = source.binding
             {
-                let name = RoleName::new(profile.as_str());
-                self.broken_profiles.entry(name).or_default().push(position);
+                let mut names = BTreeSet::from([RoleName::new(profile.as_str())]);
+                names.extend(
+                    self.past
+                        .profiles
+                        .get(profile)
+                        .map(|arn| RoleName::in_arn(arn)),
+                );
+                for name in names {
+                    self.broken_profiles.entry(name).or_default().push(position);
+                }
             }
         }
         self.knows_every_group = was_every_group_read(self.snapshot, &sources);
@@ -153,6 +161,11 @@ impl<'a> ClusterView<'a> {
             region: &self.snapshot.region.name,
             name: self.name,
         }
+    }
+
+    /// The name of the role that `arn` denotes, if that would be a role of this account.
+    pub fn own_role(&self, arn: &str) -> Option<RoleName> {
+        self.snapshot.account.own_role(arn)
     }
 
     pub fn is_eks(&self) -> bool {
@@ -236,7 +249,8 @@ impl<'a> ClusterView<'a> {
         self.snapshot.account.lacks_role_with_arn(arn) && !self.sources_using_arn(arn).is_empty()
     }
 
-    /// Whether a source launches with an absent or empty instance profile that has the role's name.
+    /// Whether a source launches with an absent or empty instance profile that has the role's name,
+    /// or that is remembered to have held the role.
     pub fn has_broken_profile_named(&self, role: &RoleName) -> bool {
         self.broken_profiles.contains_key(role)
     }

@@ -23,7 +23,9 @@ mod source;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use access::{Access, Principal, PrincipalKind, Standing, can_match, is_custom_group};
+pub use access::{
+    Access, Principal, PrincipalKind, Shortfall, Standing, can_match, is_custom_group,
+};
 pub use chain::{
     ChainCheck, ClusterRole, ClusterRoleFlaw, Cni, CniAccess, CniDemand, CniFlaw, CniRole,
     LinkedRole, OwnRole, Purpose, Unread, cni_actions,
@@ -115,6 +117,12 @@ impl<'a> Coverage<'a> {
     /// Runs a rule, and also gives what it looked at.
     pub fn record<T>(&self, check: impl FnOnce() -> T) -> (T, Dependencies) {
         self.recorder.record(check)
+    }
+
+    /// As [`ClusterView::only_to_describe`].
+    pub fn only_to_describe<T>(&self, describe: impl FnOnce() -> T) -> T {
+        let (description, _ignored) = self.record(describe);
+        description
     }
 
     /// The snapshot itself. Rules may not use this, since it hides what they rest on.

@@ -29,11 +29,12 @@ pub struct Past {
     pub before_change: Option<BeforeChange>,
 }
 
-/// A version of aws-auth in the ledger.
+/// The newest version of aws-auth in the ledger.
 #[derive(Debug, Clone)]
 pub struct StoredVersion {
-    pub number: u64,
     pub config_map: ConfigMap,
+    /// The number of the version to go back to, which is this one's unless it broke the cluster.
+    pub last_good: u64,
     pub ledger: LedgerAddress,
 }
 

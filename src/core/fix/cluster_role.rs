@@ -45,7 +45,7 @@ pub fn mend(cluster: &ClusterView, verdict: &ClusterRole) -> Fix {
     let mut parts = Vec::new();
     for flaw in &verdict.flaws {
         match flaw {
-            ClusterRoleFlaw::Missing => parts.push(recreate(commands, verdict, trusted)),
+            ClusterRoleFlaw::Missing => parts.push(recreate(cluster, verdict, trusted)),
             ClusterRoleFlaw::Untrusting(refused) => parts.push(linked_role::trust_service(
                 commands,
                 role,
@@ -62,7 +62,7 @@ pub fn mend(cluster: &ClusterView, verdict: &ClusterRole) -> Fix {
     Fix::in_order(parts)
 }
 
-fn recreate(commands: Commands, verdict: &ClusterRole, trusted: Trusted) -> Fix {
+fn recreate(cluster: &ClusterView, verdict: &ClusterRole, trusted: Trusted) -> Fix {
     let role = &verdict.role;
     if let Some(namesake) = role.namesake {
         return Fix::by_hand(format!(
@@ -75,6 +75,10 @@ fn recreate(commands: Commands, verdict: &ClusterRole, trusted: Trusted) -> Fix 
     let Some(path) = linked_role::path_to_create(role.arn) else {
         return Fix::by_hand("No customer can create a role with this ARN. Ask AWS Support.");
     };
+    if let Some(fix) = linked_role::recreate_as_it_was(cluster, role) {
+        return fix;
+    }
+    let commands = Commands::new(cluster.account());
     let mut policies = vec![CLUSTER_POLICY];
     if verdict.is_auto_mode {
         policies.extend(AUTO_MODE_POLICIES);

@@ -87,6 +87,9 @@ fn mend_flaw(cluster: &ClusterView, cni: &CniRole, flaw: &CniFlaw) -> Option<Fix
 }
 
 fn recreate(cluster: &ClusterView, cni: &CniRole) -> Option<Fix> {
+    if let Some(fix) = linked_role::recreate_as_it_was(cluster, &cni.role) {
+        return Some(fix);
+    }
     let name = &cni.role.name;
     let path = linked_role::path_to_create(cni.role.arn)?;
     let create = Fix::new(

@@ -3,7 +3,7 @@
 use super::node_row;
 use super::obstacle::Obstacle;
 use crate::core::commands::{Command, Commands, NewEntry};
-use crate::core::coverage::{ClusterView, Identity, NodeKind};
+use crate::core::coverage::{ClusterView, Identity, NodeKind, Principal, PrincipalKind};
 use crate::core::finding::Fix;
 use crate::core::model::{
     ADMIN_POLICY, AUTO_NODE_POLICY, AccessEntry, AccessPolicy, AuthMode, EntryType,
@@ -107,6 +107,14 @@ pub fn recreate_entry(
             [delete],
         );
     }
+    if would_shadow_its_row(cluster, role_arn, old) {
+        let delete = Commands::new(cluster.account()).delete_entry(cluster.id(), principal);
+        return Fix::new(
+            "Delete the access entry, and leave the role to its row. A new entry like it would \
+             take away rights that the row gives.",
+            [delete],
+        );
+    }
     let Some(kind) = kind_to_retype_for(cluster, role_arn, &old.kind) else {
         return recreate_with_same_type(cluster, principal, role_arn, old);
     };
@@ -123,6 +131,17 @@ fn is_better_off_with_its_row(cluster: &ClusterView, role_arn: &str) -> bool {
     let sources = cluster.sources_meant_for(role_arn);
     matches!(cluster.identity(role_arn), Identity::Row(_))
         && NodeKind::of_all(&sources).named_as_in(cluster, role_arn) == NodeKind::WindowsById
+}
+
+/// Whether a person's row has taken over from a stale entry, and gives more than that did.
+fn would_shadow_its_row(cluster: &ClusterView, role_arn: &str, stale: &AccessEntry) -> bool {
+    let Identity::Row(found) = cluster.identity(role_arn) else {
+        return false;
+    };
+    let row = &found.row.mapping;
+    let renewed = Principal::of_entry(role_arn, stale);
+    cluster.principal_under(row).kind != PrincipalKind::Node
+        && !renewed.shortfall_against(row).is_empty()
 }
 
 fn recreate_with_same_type(
@@ -156,8 +175,9 @@ fn recreate_with_same_type(
     }
     let mut steps = vec![commands.replace_entry(cluster.id(), principal, role_arn, &new)];
     let sources = cluster.sources_meant_for(role_arn);
+    let is_used_by_nodes = !sources.is_empty() && !cluster.depends_on_rights_of(role_arn);
     for policy in policies {
-        if !sources.is_empty() && policy.is_for_cluster(ADMIN_POLICY) {
+        if is_used_by_nodes && policy.is_for_cluster(ADMIN_POLICY) {
             summary += &format!(" It does not get `{ADMIN_POLICY}` back, since nodes use it.");
         } else {
             steps.push(commands.associate(cluster.id(), role_arn, policy));

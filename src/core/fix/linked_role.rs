@@ -1,7 +1,7 @@
 //! The parts that the fixes of the cluster's role and of the CNI's have in common.
 
 use crate::core::commands::{Commands, Trusted};
-use crate::core::coverage::LinkedRole;
+use crate::core::coverage::{ClusterView, LinkedRole};
 use crate::core::finding::Fix;
 use crate::core::model::{ASSUME_ROLE, Arn, Permissions, Service};
 use crate::core::text::code;
@@ -19,6 +19,15 @@ pub fn path_to_create(arn: &str) -> Option<&str> {
         && path.bytes().all(|byte| byte.is_ascii_graphic())
         && !RESERVED_PATHS.iter().any(|start| path.starts_with(start));
     is_accepted.then_some(path)
+}
+
+/// Makes the role again, if the monitor remembers one that had this very ARN.
+pub fn recreate_as_it_was(cluster: &ClusterView, role: &LinkedRole) -> Option<Fix> {
+    let remembered = cluster.past().lost_role(&role.name)?;
+    if !remembered.arn.eq_ignore_ascii_case(role.arn) {
+        return None;
+    }
+    super::role::recreate_as_it_was(cluster, &role.name)
 }
 
 /// Lets the service take the STS actions that the role's trust policy refuses it.

@@ -15,6 +15,9 @@ use crate::core::text::code;
 
 /// Creates a node role that is gone, for these sources, and mends their instance profiles.
 pub fn recreate_role(cluster: &ClusterView, role: &NodeRole, sources: &[&NodeSource]) -> Fix {
+    if let Some(create) = fix::role::recreate_as_it_was(cluster, &role.name) {
+        return put_to_work(cluster, create, role, sources);
+    }
     let (hybrid, others): (Vec<&NodeSource>, Vec<&NodeSource>) = sources
         .iter()
         .partition(|source| source.service() == Service::Hybrid);
@@ -42,7 +45,17 @@ fn recreate_with_commands(cluster: &ClusterView, role: &NodeRole, sources: &[&No
         fix::role::create(commands, &role.name, path, sources),
     );
     let for_cni = fix::cni::equip_new_node_role(cluster, &role.name, sources);
+    put_to_work(cluster, create.followed_by(for_cni), role, sources)
+}
 
+/// `create`, and what then gives the new role to the sources' nodes and lets it in.
+fn put_to_work(
+    cluster: &ClusterView,
+    create: Fix,
+    role: &NodeRole,
+    sources: &[&NodeSource],
+) -> Fix {
+    let commands = Commands::new(cluster.account());
     let mut steps = Vec::new();
     let flaws: Vec<ProfileFlaw> = sources
         .iter()
@@ -55,7 +68,7 @@ fn recreate_with_commands(cluster: &ClusterView, role: &NodeRole, sources: &[&No
         }
         steps.push(commands.add_to_profile(&role.name, profile));
     }
-    let create = Fix::in_order([create, for_cni, Fix::new("", steps)]);
+    let create = create.followed_by(Fix::new("", steps));
     let mut parts = create_and_map(cluster, create, role.arn, sources);
     parts.extend(fix::instances::associate_again(cluster, sources, &profiles));
     Fix::in_order(parts)
@@ -74,6 +87,8 @@ fn create_and_map(
     };
     match cluster.identity(arn) {
         Identity::Row(found) if found.row.mapping.has_group(MASTERS_GROUP) => vec![map, create],
+        // The old entry will not match the new role, so a row counts until the entry is renewed.
+        Identity::Entry { .. } => vec![fix::node_row::demote(cluster, arn), create, map],
         _ => vec![create, map],
     }
 }

@@ -1,5 +1,6 @@
 //! Fixes that several rules, the what-if or `grant` share: which commands to run, in which order.
 
+pub mod administrators;
 pub mod aws_auth;
 pub mod cluster_role;
 pub mod cni;
@@ -15,4 +16,6 @@ pub mod lost_role;
 pub mod mode;
 pub mod node_row;
 pub mod obstacle;
+pub mod planned_entry;
 pub mod role;
+pub mod successor;

@@ -14,6 +14,19 @@ pub fn switch(cluster: &ClusterView, mode: AuthMode, summary: impl Into<String>)
     Fix::new(summary, [command])
 }
 
+/// Takes a cluster out of `CONFIG_MAP` mode, unless that has been done since. The corrections are
+/// in the same fix, because nodes are refused until they are made.
+pub fn turn_on_entries(cluster: &ClusterView) -> Fix {
+    let mode = AuthMode::ApiAndConfigMap;
+    let command = Commands::new(cluster.account()).switch_mode(cluster.id(), mode);
+    let switch = Fix::new(
+        format!("Switch to `{}`, which cannot be undone.", mode.name()),
+        [command.unless_done()],
+    );
+    let corrections = corrections(cluster).into_iter().map(|(_, fix)| fix);
+    Fix::in_order([switch].into_iter().chain(corrections))
+}
+
 /// What must follow at once when a cluster leaves `CONFIG_MAP`, for each role that needs anything.
 ///
 /// EKS then gives the role of each managed group an entry, which wins over its row. It picks the

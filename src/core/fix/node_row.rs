@@ -11,7 +11,7 @@ use crate::core::finding::Fix;
 use crate::core::model::without_path;
 
 /// The row for a node role that no row matches. A row that was meant for its nodes, and has a slip
-/// in its ARN, lends its username and groups.
+/// in its ARN, lends its username and groups. So does the row that the monitor last saw work.
 pub fn first_row(cluster: &ClusterView, role_arn: &str, kind: NodeKind) -> Mapping {
     let kind = kind.named_as_in(cluster, role_arn);
     match cluster.rows_meant_for(role_arn).next_back() {
@@ -22,7 +22,26 @@ pub fn first_row(cluster: &ClusterView, role_arn: &str, kind: NodeKind) -> Mappi
             };
             without_masters(fit_for(kind, row))
         }
-        _ => kind.row_for(role_arn),
+        _ => match cluster.past().node(role_arn) {
+            Some(known) if !known.has_entry() => without_masters(fit_for(kind, known.as_row())),
+            _ => kind.row_for(role_arn),
+        },
+    }
+}
+
+/// Takes `system:masters` off a row that the role's access entry overrides. The fix is empty if the
+/// role has no such row.
+pub fn demote(cluster: &ClusterView, role_arn: &str) -> Fix {
+    let winner = cluster
+        .aws_auth()
+        .and_then(|aws_auth| aws_auth.winner(&without_path(role_arn)));
+    match winner {
+        Some(found) if found.row.mapping.has_group(MASTERS_GROUP) => {
+            let advice = format!("Take `{MASTERS_GROUP}` off the role's row.");
+            let demoted = without_masters(found.row.mapping.clone());
+            super::aws_auth::replace_rows(Some(cluster), &advice, &[found], Some(&demoted))
+        }
+        _ => Fix::nothing(),
     }
 }
 
@@ -85,7 +104,8 @@ fn row_to_keep<'r>(cluster: &ClusterView, winner: RowRef<'r>, rows: &[RowRef<'r>
 fn mended(cluster: &ClusterView, row: &Mapping) -> Mapping {
     let sources = cluster.sources_meant_for(&row.arn);
     let rows_decide = matches!(cluster.identity(&row.arn), Identity::Row(_));
-    if sources.is_empty() || !rows_decide {
+    let is_last_way_in = row.has_group(MASTERS_GROUP) && cluster.depends_on_rights_of(&row.arn);
+    if sources.is_empty() || !rows_decide || is_last_way_in {
         return row.clone();
     }
     let kind = NodeKind::of_all(&sources).named_as_in(cluster, &row.arn);

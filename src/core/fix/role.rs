@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use crate::core::commands::{Command, Commands, Trusted};
-use crate::core::coverage::NodeSource;
+use crate::core::coverage::{ClusterView, NodeSource};
 use crate::core::finding::{Fix, SourceKind};
 use crate::core::model::{DESCRIBE_INSTANCES, PULL_ACTIONS, RoleName, Service};
 
@@ -68,6 +68,15 @@ pub fn create(
         steps.push(commands.attach_policy(role, "AmazonEKSWorkerNodeMinimalPolicy"));
     }
     steps
+}
+
+/// Makes a deleted role again, if the monitor remembers what it was.
+pub fn recreate_as_it_was(cluster: &ClusterView, role: &RoleName) -> Option<Fix> {
+    let definition = cluster.past().lost_role(role)?;
+    Some(Fix::new(
+        "Create the role again as it last worked, with its path, trust, policies and boundary.",
+        Commands::new(cluster.account()).create_role_as_defined(definition),
+    ))
 }
 
 /// Lets these services assume an existing role.

@@ -124,9 +124,9 @@ struct Decider<'a> {
 impl Decider<'_> {
     fn apply(&self, entry: &mut Entry, seen: Option<&Finding>) -> Effect {
         let areas = Area::all_of(seen.unwrap_or(&entry.finding));
-        // No later look can contradict a finding that rests on an event alone.
-        let is_from_event = seen.is_some_and(rules::is_from_event_alone);
-        if self.look.started < self.newest_look_at(entry, &areas) && !is_from_event {
+        // No later look can contradict a finding that reports what has happened.
+        let has_happened = seen.is_some_and(rules::is_announced_only_once);
+        if self.look.started < self.newest_look_at(entry, &areas) && !has_happened {
             return Effect::Ignored;
         }
         let effect = match seen {
@@ -181,12 +181,12 @@ impl Decider<'_> {
         Effect::Noted
     }
 
-    /// A finding that rests on an event alone never resolves. After a day, a repeat of the event
-    /// is news again.
+    /// A finding that is announced only once never resolves. After a day, a repeat of what it
+    /// reports is news again.
     fn is_day_old_event(&self, entry: &Entry) -> bool {
         let opened_at = entry.worsened_at.last();
         entry.open
-            && entry.is_from_event_alone()
+            && entry.is_announced_only_once()
             && opened_at.is_some_and(|&time| time + DAY < self.now)
     }
 
@@ -220,7 +220,10 @@ impl Decider<'_> {
             // Even a look that could not read everything may raise the severity.
             entry.count_toward_flapping(self.now);
             self.revise(entry, finding);
-        } else if has_changed || self.says_another_role_is_in_use(entry, finding) {
+        } else if has_changed
+            || self.says_another_role_is_in_use(entry, finding)
+            || (rules::behaviour_of(finding).has_better_fix)(finding, &entry.finding)
+        {
             self.revise(entry, finding);
         } else if self.is_reminder_due(entry, finding) {
             entry.finding = trimmed(finding, entry.finding.cause.take());
@@ -257,7 +260,7 @@ impl Decider<'_> {
         let resolver = self.look.resolver;
         if entry.open {
             return match resolver.resolution(entry) {
-                Some(reason) if !entry.is_from_event_alone() => self.resolve(entry, reason),
+                Some(reason) if !entry.is_announced_only_once() => self.resolve(entry, reason),
                 _ => Effect::Ignored,
             };
         }

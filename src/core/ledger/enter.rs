@@ -41,7 +41,8 @@ pub enum Error {
 pub struct Outcome {
     /// The earliest time at which a second look can confirm something.
     pub look_again_at: Option<Timestamp>,
-    /// Whether any finding of the place is open, or waits for a second look to open it.
+    /// Whether any finding of the place is open, or waits for a second look to open it. One that
+    /// is announced only once does not count.
     pub has_live_findings: bool,
     /// How many findings were announced as opened.
     pub opened: usize,
@@ -74,7 +75,7 @@ impl<S: Store, O: Outlet> Ledger<'_, S, O> {
             has_live_findings: decision
                 .entries
                 .iter()
-                .any(|decided| decided.entry.is_live()),
+                .any(|decided| decided.entry.is_live() && !decided.entry.is_announced_only_once()),
             opened: self.count_unannounced(&decision.entries),
         };
         let to_write = self.entries_to_write(decision.entries);

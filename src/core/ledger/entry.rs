@@ -106,14 +106,14 @@ impl Entry {
         self.open || self.pending.is_some()
     }
 
-    pub(super) fn is_from_event_alone(&self) -> bool {
-        rules::is_from_event_alone(&self.finding)
+    pub(super) fn is_announced_only_once(&self) -> bool {
+        rules::is_announced_only_once(&self.finding)
     }
 
     /// Whether the entry is needed only for its recent history, and so can be left to expire.
     pub fn may_expire(&self) -> bool {
         let nothing_is_owed = self.programs == Told::Nothing && self.people == Told::Nothing;
-        self.is_from_event_alone() || (!self.is_live() && nothing_is_owed)
+        self.is_announced_only_once() || (!self.is_live() && nothing_is_owed)
     }
 
     /// Notes an opening or a rise in severity.

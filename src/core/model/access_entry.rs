@@ -148,6 +148,16 @@ impl AccessPolicy {
         }
     }
 
+    /// Its name, and its namespaces if it is not for the whole cluster.
+    pub fn in_words(&self) -> String {
+        let name = bare_name(&self.arn);
+        if self.namespaces.is_empty() {
+            name.to_owned()
+        } else {
+            format!("{name} (in {})", self.namespaces.join(", "))
+        }
+    }
+
     /// Whether it is the policy of this name, for the whole cluster.
     pub fn is_for_cluster(&self, name: &str) -> bool {
         bare_name(&self.arn) == name && self.namespaces.is_empty()

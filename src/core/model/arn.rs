@@ -111,6 +111,14 @@ pub fn bare_name(name_or_arn: &str) -> &str {
     name_or_arn.rsplit('/').next().unwrap_or(name_or_arn)
 }
 
+/// An ARN of this account without its start, such as `role/node`. Any other is returned as it is.
+pub fn short_arn<'a>(arn: &'a str, account: &str) -> &'a str {
+    match Arn::parse(arn) {
+        Some(arn) if arn.account == account => arn.resource,
+        _ => arn,
+    }
+}
+
 /// The name in a stack id; a bare name is returned as it is.
 pub fn stack_name(name_or_id: &str) -> &str {
     Arn::parse(name_or_id)

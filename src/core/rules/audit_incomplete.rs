@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::lock_out::LockOut;
 use super::{Behaviour, Check, Explanation, Fault, Rule, failed_call};
-use crate::core::commands::Commands;
-use crate::core::coverage::{ClusterView, Coverage, Gap, Hides, NodeSource};
+use crate::core::coverage::{Coverage, Gap, Hides, NodeSource};
 use crate::core::finding::{Finding, Fix, RuleId, Severity, Subject};
 use crate::core::fix;
-use crate::core::model::{AuthMode, Call, FailureKind};
+use crate::core::model::{Call, FailureKind};
 use crate::core::text::{code, codes};
 
 pub static RULE: Rule = Rule {
@@ -16,9 +16,9 @@ pub static RULE: Rule = Rule {
         severity: "high when a node role's verdict is unknown, otherwise medium; critical for a \
                    lock-out",
         detects: "A read failed. No other rule fires or resolves on what could not be read. In \
-                  the monitor it is critical when a `CONFIG_MAP` cluster that could be read \
-                  before answers 401: an overwritten aws-auth locks the auditor out with the \
-                  nodes.",
+                  the monitor it is critical when a cluster that could be read before answers \
+                  401 and a node role depended on a row: an overwritten aws-auth locks the \
+                  auditor out with the nodes. It then lists the rows at stake.",
         breaks: "A fault in what could not be read would go unseen.",
         example: "The auditor's role is not mapped in a cluster, or its private endpoint is out \
                   of reach.",
@@ -56,7 +56,8 @@ fn check(coverage: &Coverage) -> Vec<Fault> {
     }
     by_place_and_call
         .values()
-        .filter_map(|gaps| describe(coverage, gaps))
+        // A gap is there or not, whatever is looked at in order to describe it.
+        .filter_map(|gaps| coverage.only_to_describe(|| describe(coverage, gaps)))
         .collect()
 }
 
@@ -67,15 +68,15 @@ fn describe(coverage: &Coverage, gaps: &[&Gap]) -> Option<Fault> {
         .find(|gap| gap.hides_a_verdict)
         .or(gaps.first())?;
     let sources: Vec<&NodeSource> = gaps.iter().flat_map(|gap| &gap.sources).collect();
-    let refusing = cluster_that_began_to_refuse(coverage, worst);
+    let lock_out = LockOut::of(coverage, worst);
     let subject = Subject::Call(worst.failure.call.clone());
-    let evidence = evidence(gaps, &sources, refusing);
+    let evidence = evidence(gaps, &sources, lock_out.as_ref());
 
-    let fault = match refusing {
-        Some(cluster) if cluster.mode() == Some(AuthMode::ConfigMap) => {
+    let fault = match &lock_out {
+        Some(lock_out) if !lock_out.node_roles_at_risk().is_empty() => {
             let summary = "The cluster has locked the auditor out. aws-auth was probably \
                            overwritten, which unmaps the nodes too.";
-            let fix = cluster.only_to_describe(|| mend_lock_out(cluster));
+            let fix = lock_out.mend();
             Fault::new(
                 Severity::Critical,
                 subject,
@@ -90,13 +91,9 @@ fn describe(coverage: &Coverage, gaps: &[&Gap]) -> Option<Fault> {
             } else {
                 Severity::Medium
             };
-            Fault::new(
-                severity,
-                subject,
-                summary(worst),
-                evidence,
-                mend(coverage, worst),
-            )
+            let restore = lock_out.as_ref().and_then(LockOut::restore);
+            let fix = Fix::in_order(restore.into_iter().chain([mend(coverage, worst)]));
+            Fault::new(severity, subject, summary(worst), evidence, fix)
         }
     };
     let fault = fault.listing(&sources);
@@ -105,18 +102,6 @@ fn describe(coverage: &Coverage, gaps: &[&Gap]) -> Option<Fault> {
         (None, Some(region)) => fault.in_region(region),
         (None, None) => fault,
     })
-}
-
-/// The gap's cluster, if it answers 401 although the monitor has read its aws-auth before.
-fn cluster_that_began_to_refuse<'v, 'a>(
-    coverage: &'v Coverage<'a>,
-    gap: &Gap,
-) -> Option<&'v ClusterView<'a>> {
-    let id = gap.cluster_id()?;
-    if gap.failure.kind != FailureKind::Unauthorized || !coverage.memory().has_read_aws_auth(id) {
-        return None;
-    }
-    coverage.cluster(id).filter(|cluster| cluster.is_eks())
 }
 
 fn summary(gap: &Gap) -> String {
@@ -152,7 +137,7 @@ fn what_is_lost(gap: &Gap) -> &'static str {
 
 /// Slack shows only the first line. When a cluster has begun to refuse the auditor, that should
 /// be who is at risk. Otherwise it should be why the read failed.
-fn evidence(gaps: &[&Gap], sources: &[&NodeSource], refusing: Option<&ClusterView>) -> Vec<String> {
+fn evidence(gaps: &[&Gap], sources: &[&NodeSource], lock_out: Option<&LockOut>) -> Vec<String> {
     let messages: BTreeSet<String> = gaps.iter().map(|gap| code(&gap.failure.message)).collect();
     let mut lines: Vec<String> = messages.into_iter().take(MOST_MESSAGES).collect();
     let roles: BTreeSet<String> = sources
@@ -160,37 +145,12 @@ fn evidence(gaps: &[&Gap], sources: &[&NodeSource], refusing: Option<&ClusterVie
         .filter_map(|source| source.role())
         .map(|role| role.to_string())
         .collect();
-    if roles.is_empty() {
-        return lines;
-    }
-    if refusing.is_some() {
-        lines.insert(
-            0,
-            format!(
-                "node roles at risk, if aws-auth was overwritten: {}",
-                codes(&roles)
-            ),
-        );
-    } else {
+    if let Some(at_stake) = lock_out.and_then(LockOut::rows_at_stake) {
+        lines.insert(0, at_stake);
+    } else if !roles.is_empty() {
         lines.push(format!("node roles at risk: {}", codes(&roles)));
     }
     lines
-}
-
-fn mend_lock_out(cluster: &ClusterView) -> Fix {
-    let restore = fix::aws_auth::open_editor(
-        Some(cluster),
-        "The cluster's creator can still get in: restore aws-auth with their credentials, with \
-         which `eks-role-auditor audit` prints the missing node rows.",
-    );
-    // People paste a block whole, and the switch cannot be undone.
-    let switch = Commands::new(cluster.account())
-        .switch_mode_commented_out(cluster.id(), AuthMode::ApiAndConfigMap);
-    restore.followed_by(Fix::new(
-        "Only if nobody can get in, uncomment the last command: it turns on access entries, for \
-         good, and EKS maps the managed groups again.",
-        [switch],
-    ))
 }
 
 fn mend(coverage: &Coverage, gap: &Gap) -> Fix {

@@ -4,30 +4,40 @@ use std::collections::BTreeMap;
 
 use super::{Behaviour, Check, Explanation, Fault, Rule};
 use crate::core::aws_auth::{AwsAuth, MASTERS_GROUP, NODES_GROUP, RowRef};
-use crate::core::coverage::{ClusterView, Identity};
-use crate::core::finding::{Fix, RuleId, Severity};
+use crate::core::coverage::{ClusterView, Identity, Principal};
+use crate::core::finding::{Finding, Fix, RuleId, Severity};
 use crate::core::fix;
-use crate::core::model::{EntryType, RoleName, is_service_linked, without_path};
+use crate::core::model::{EntryType, RoleName, is_service_linked, permission_set, without_path};
 use crate::core::text::code;
 
 pub static RULE: Rule = Rule {
     id: RuleId::new("dangling-mapping"),
     explanation: Explanation {
         severity: "low; high when a row grants `system:masters`",
-        detects: "A row or an access entry names a role of this account that does not exist.",
+        detects: "A row or an access entry names a role of this account that does not exist. If \
+                  IAM Identity Center has made it again under a new suffix, it names that role.",
         breaks: "aws-auth matches by name, so whoever creates a role of that name gets the row's \
                  rights.",
         example: "An administrator's role is deleted and its row stays.",
-        repair: "Remove the row or the entry.",
+        repair: "Remove the row or the entry, or map the successor in its place. A row that is \
+                 the cluster's last way in should stay until there is another.",
         blind_spots: "Roles of other accounts. While node classes are unchecked, it cannot tell \
                       that one still names the role.",
     },
     check: Check::Cluster(check),
     behaviour: Behaviour {
         breaks_a_link: true,
+        has_better_fix: names_a_new_successor,
         ..Behaviour::USUAL
     },
 };
+
+/// How the part of a summary that names a successor begins.
+const RETURNED_AS: &str = "Identity Center has made it again as";
+
+fn names_a_new_successor(new: &Finding, old: &Finding) -> bool {
+    new.summary.contains(RETURNED_AS) && new.summary != old.summary
+}
 
 /// What still names one deleted role.
 #[derive(Default)]
@@ -92,7 +102,7 @@ fn judge(cluster: &ClusterView, leftovers: &Leftovers) -> Option<Fault> {
         Some(found) => RoleName::in_arn(&found.row.mapping.arn),
         None => RoleName::in_arn(leftovers.entries.first()?),
     };
-    let (severity, summary) =
+    let (severity, mut summary) =
         if in_force.is_some_and(|found| found.row.mapping.has_group(MASTERS_GROUP)) {
             let summary = format!(
                 "Role {} is gone and its row grants `{MASTERS_GROUP}`: whoever creates it owns \
@@ -106,13 +116,62 @@ fn judge(cluster: &ClusterView, leftovers: &Leftovers) -> Option<Fault> {
                 format!("Role {} is mapped and does not exist.", code(&role)),
             )
         };
-    let mut fix = fix::leftovers::remove(cluster, &role, &leftovers.rows, &leftovers.entries);
+    if let Some(successor) = cluster.iam().successor_of(&role) {
+        summary += &format!(" {RETURNED_AS} {}.", code(&successor.name));
+    }
+    let mut fix = cluster.only_to_describe(|| mend(cluster, &role, leftovers, in_force));
     if is_for_nodes && cluster.has_unread_node_classes() {
         let caution = "The node classes are unchecked, so first see that none names this role.";
         fix = Fix::by_hand(caution).followed_by(fix);
     }
     let fault = Fault::on_role(severity, &role, summary, evidence(leftovers), fix);
     Some(fault.at(in_force.map(|found| found.locate("no such role"))))
+}
+
+fn mend(
+    cluster: &ClusterView,
+    role: &RoleName,
+    leftovers: &Leftovers,
+    in_force: Option<RowRef>,
+) -> Fix {
+    let Leftovers { rows, entries } = leftovers;
+    let access = cluster.access();
+    let arn = in_force.map(|found| found.row.mapping.arn.as_str());
+    let deleted = arn
+        .or(entries.first().copied())
+        .and_then(|arn| access.principal(arn));
+    let successor = cluster.iam().successor_of(role);
+    if let (Some(deleted), Some(successor)) = (deleted, successor)
+        && access.principal(&successor.arn).is_none()
+        && let Some(fix) = fix::successor::map(cluster, deleted, successor, rows, entries)
+    {
+        return fix;
+    }
+    if permission_set(role).is_some() && !cluster.iam().has_all_of_identity_center() {
+        return Fix::by_hand(
+            "Identity Center may have made the role again under a new suffix, and its roles could \
+             not be listed. Allow `iam:ListRoles`, and audit again.",
+        );
+    }
+    // Nobody but AWS can make an Identity Center role again.
+    let could_return = permission_set(role).is_none();
+    if could_return && in_force.is_some_and(|found| is_last_way_in(cluster, found)) {
+        return Fix::by_hand(
+            "Keep the row for now. No other administrator is known, so creating the role again \
+             may be the last way in. Make someone an administrator, then audit again for the \
+             commands that remove the row.",
+        );
+    }
+    fix::leftovers::remove(cluster, role, rows, entries)
+}
+
+/// Whether the row would give a new role of its name rights that nobody else is known to have.
+fn is_last_way_in(cluster: &ClusterView, found: RowRef) -> bool {
+    let holder = cluster.principal_under(&found.row.mapping);
+    let mut others = cluster.access().principals();
+    let is_only_hope = holder.is_administrator()
+        || (holder.has_custom_rights() && !others.any(Principal::has_custom_rights));
+    is_only_hope && !cluster.has_administrator()
 }
 
 fn has_node_entry(cluster: &ClusterView, principal: &str) -> bool {

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use crate::core::coverage::NodeSource;
+use crate::core::coverage::{ClusterView, NodeSource};
 use crate::core::finding::{
     Affected, Finding, Fix, RuleId, Severity, SourceKind, Subject, SubjectKind,
 };
-use crate::core::model::{ClusterId, Location, RoleName};
+use crate::core::model::{ClusterId, Location, RoleName, without_path};
 use crate::core::text::digest;
 
 /// More lines of evidence than this are counted, and not shown.
@@ -73,6 +73,25 @@ impl Fault {
     ) -> Self {
         Self::new(severity, Subject::iam_name(role), summary, evidence, fix)
             .with_role(Some(role.clone()))
+    }
+
+    /// A fault whose subject is a role or a user of any account. Only a role of the cluster's own
+    /// account goes by its name.
+    pub fn on_principal(
+        severity: Severity,
+        cluster: &ClusterView,
+        arn: &str,
+        summary: String,
+        evidence: Vec<String>,
+        fix: Fix,
+    ) -> Self {
+        match cluster.own_role(arn) {
+            Some(role) => Self::on_role(severity, &role, summary, evidence, fix),
+            None => {
+                let subject = Subject::ignoring_case(&without_path(arn));
+                Self::new(severity, subject, summary, evidence, fix)
+            }
+        }
     }
 
     /// Says what kind of thing the subject is, where a role could have the same name.

@@ -15,14 +15,16 @@ pub static RULE: Rule = Rule {
     id: RuleId::new("invalid-role-arn"),
     explanation: Explanation {
         severity: "medium",
-        detects: "A `mapRoles` row can never match: its ARN is an instance profile's, an STS \
-                  session's or a Fargate profile's, holds a wildcard, a placeholder or white \
-                  space, or has a path and no twin row without it.",
-        breaks: "The role that the row was meant for is not mapped by it.",
+        detects: "A row of `mapRoles` or `mapUsers` can never match: its ARN is an instance \
+                  profile's, an STS session's or a Fargate profile's, or holds a region, a \
+                  wildcard, a placeholder or white space, or is a role's with a path and has no \
+                  twin row without it.",
+        breaks: "The role or user that the row was meant for is not mapped by it.",
         example: "`rolearn: arn:aws:iam::111122223333:instance-profile/workers`",
         repair: "Write the role's own ARN without its path, or remove the row.",
-        blind_spots: "A well-formed ARN of the wrong role. An IAM user's ARN is let pass, because \
-                      the authenticator matches it.",
+        blind_spots: "A well-formed ARN of the wrong role or user, such as a user's without its \
+                      path. Under either key, the authenticator matches roles, users, federated \
+                      users and an account's root.",
     },
     check: Check::AwsAuth(check),
     behaviour: Behaviour::USUAL,
@@ -30,7 +32,7 @@ pub static RULE: Rule = Rule {
 
 fn check(aws_auth: &AwsAuth, cluster: Option<&ClusterView>) -> Vec<Fault> {
     let mut by_arn = BTreeMap::<&str, Vec<RowRef>>::new();
-    for found in aws_auth.rows(MAP_ROLES).filter(|found| found.row.live) {
+    for found in aws_auth.live_rows() {
         by_arn
             .entry(&found.row.mapping.arn)
             .or_default()
@@ -57,10 +59,12 @@ fn judge(aws_auth: &AwsAuth, cluster: Option<&ClusterView>, rows: &[RowRef]) -> 
     let evidence = rows
         .iter()
         .map(|found| {
-            format!(
-                "{} must equal the role's ARN, without its path",
-                found.line()
-            )
+            let wanted = if found.section.key == MAP_ROLES {
+                "the role's ARN, without its path"
+            } else {
+                "a user's ARN with its path, or a role's without"
+            };
+            format!("{} must equal {wanted}", found.line())
         })
         .collect();
     let fix = match cluster {
@@ -88,7 +92,7 @@ fn flaw(aws_auth: &AwsAuth, written: &str) -> Option<&'static str> {
         return None;
     }
     let arn = Arn::parse(written);
-    if arn.is_some_and(is_user_or_root) {
+    if arn.is_some_and(|arn| arn.is_caller_other_than_role()) {
         return None;
     }
     Some(match arn {
@@ -104,24 +108,22 @@ fn flaw(aws_auth: &AwsAuth, written: &str) -> Option<&'static str> {
             "names a Fargate profile, not its role"
         }
         Some(arn) if arn.service == "sts" => "names an STS session, not a role",
-        _ => "is not the ARN of an IAM role",
+        Some(arn) if arn.service == "iam" && !arn.region.is_empty() => {
+            "holds a region, which no ARN of IAM has"
+        }
+        _ => "is not the ARN of an IAM role or user",
     })
-}
-
-/// The authenticator matches these under `mapRoles` too.
-fn is_user_or_root(arn: Arn) -> bool {
-    arn.is_iam("user") || (arn.service == "iam" && arn.resource == "root")
 }
 
 /// Corrects the ARN if it is plain which role was meant and that role needs the row. Otherwise it
 /// removes the rows.
 fn mend(aws_auth: &AwsAuth, cluster: Option<&ClusterView>, rows: &[RowRef], last: RowRef) -> Fix {
     let Some(mended) = corrected_row(aws_auth, cluster, last) else {
-        let advice = "Remove the row, or write in it the ARN of the role that was meant.";
+        let advice = "Remove the row, or write in it the ARN of the role or user that was meant.";
         return fix::aws_auth::replace_rows(cluster, advice, rows, None);
     };
     let effect = if mended.same_identity(&last.row.mapping) {
-        "which gives that role the row's groups"
+        "which gives it the row's groups"
     } else {
         "and give it a node's username and groups"
     };
@@ -134,6 +136,13 @@ fn corrected_row(
     cluster: Option<&ClusterView>,
     found: RowRef,
 ) -> Option<Mapping> {
+    if let Some(arn) = user_without_region(&found.row.mapping.arn) {
+        let row = found.row.mapping.clone();
+        return aws_auth
+            .winner(&arn)
+            .is_none()
+            .then_some(Mapping { arn, ..row });
+    }
     let arn = intended_role(&found.row.mapping.arn, cluster.map(ClusterView::iam))?;
     if aws_auth.winner(&arn).is_some() {
         return None;
@@ -161,4 +170,12 @@ fn corrected_row(
         arn,
         ..found.row.mapping.clone()
     })
+}
+
+/// The ARN of the user that was meant, if a region is all that is wrong with it.
+fn user_without_region(written: &str) -> Option<String> {
+    let region = Arn::parse(written)?.region;
+    let mended = written.replacen(&format!(":iam:{region}:"), ":iam::", 1);
+    let is_user = Arn::parse(&mended)?.is_iam("user");
+    is_user.then_some(mended)
 }

@@ -24,8 +24,9 @@ pub static RULE: Rule = Rule {
         repair: "Create the role again under its old name, put it in the instance profile, and \
                  create its access entry again. Running instances get it only once their profile \
                  is associated again. Give a group whose template is gone a new one.",
-        blind_spots: "What else the deleted role could do: the fix restores only what nodes need \
-                      to join, pull images and run the VPC CNI. A managed node group with nodes \
+        blind_spots: "Outside the monitor, which remembers the role, what else it could do: the \
+                      fix then restores only what nodes need to join, pull images and run the \
+                      VPC CNI. A managed node group with nodes \
                       shows a lost template only once EKS reports `Ec2LaunchTemplateNotFound`.",
     },
     check: Check::Cluster(check),
@@ -197,10 +198,17 @@ fn profile_is_broken(cluster: &ClusterView, subject: Subject, cut_off: &CutOff) 
     let CutOff { flaws, sources } = cut_off;
     let own_role = sources.iter().find_map(|source| source.role());
     let mut evidence: Vec<String> = flaws.iter().map(|flaw| flaw.describe()).collect();
-    let lost_role = lost_role_of_class(cluster, sources);
+    let mut lost_role = lost_role_of_class(cluster, sources);
     if let Some(role) = &lost_role {
         let name = code(&role.name);
         evidence.push(format!("role {name} of their node class does not exist"));
+    } else if let Some(arn) = remembered_role(cluster, cut_off)
+        && own_role.is_none()
+        && cluster.lacks_role(arn)
+    {
+        let role = cluster.node_role_without_sources(arn);
+        evidence.push(format!("role {}, which it held, is gone", code(&role.name)));
+        lost_role = Some(role);
     }
     let effect = if sources.iter().all(|source| source.node_class.is_some()) {
         "would have no role, and so cannot start"
@@ -241,7 +249,13 @@ fn lost_role_of_class<'v, 'a>(
     is_lost.then(|| cluster.node_role_without_sources(arn))
 }
 
-/// Where the instance profile no longer shows the role, a node class may.
+/// The ARN of the role that the monitor last saw in the broken instance profile.
+fn remembered_role<'a>(cluster: &ClusterView<'a>, cut_off: &CutOff) -> Option<&'a str> {
+    let profile = cut_off.flaws.iter().find_map(|flaw| flaw.profile())?;
+    cluster.past().profiles.get(profile).map(String::as_str)
+}
+
+/// Where the instance profile no longer shows the role, a node class may, or the monitor's memory.
 fn mend_cut_off(cluster: &ClusterView, cut_off: &CutOff, own_role: Option<&RoleName>) -> Fix {
     let CutOff { flaws, sources } = cut_off;
     if let [ProfileFlaw::InvalidRole(_)] = flaws.as_slice() {
@@ -250,7 +264,9 @@ fn mend_cut_off(cluster: &ClusterView, cut_off: &CutOff, own_role: Option<&RoleN
     let by_class = sources
         .iter()
         .find_map(|source| cluster.role_by_class_of(source));
-    let (None, Some(arn)) = (own_role, by_class) else {
+    let remembered =
+        remembered_role(cluster, cut_off).filter(|arn| cluster.role_with_arn(arn).is_some());
+    let (None, Some(arn)) = (own_role, by_class.or(remembered)) else {
         return mend_profiles(cluster, flaws, own_role, sources);
     };
     let role = RoleName::in_arn(arn);

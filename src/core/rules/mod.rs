@@ -4,11 +4,13 @@
 //! write the file, declare it here and put it in [`ALL`]. `CONTRIBUTING.md` has the details.
 
 mod fault;
+mod lock_out;
 mod near_miss;
 mod role_blocker;
 mod rule;
 mod wording;
 
+mod administrator_added;
 mod audit_incomplete;
 mod blank_role_arn;
 mod broken_cluster_role;
@@ -21,15 +23,18 @@ mod malformed_aws_auth;
 mod malformed_role_name;
 mod missing_node_permissions;
 mod missing_node_role;
+mod no_administrator;
 mod node_launch_refused;
 mod node_role_in_shared_stack;
 mod privileged_node_role;
 mod role_creation_failed;
 mod role_name_convention;
+mod shadowed_mapping;
 mod shared_node_role;
 mod stack_blocked_by_role;
 mod stack_deletes_live_role;
 mod stale_access_entry;
+mod stranded_mapping;
 mod unexpected_instance_role;
 mod unhealthy_node_group;
 mod unmapped_node_role;
@@ -55,6 +60,10 @@ pub static ALL: &[&Rule] = &[
     &malformed_aws_auth::RULE,
     &conflicting_mappings::RULE,
     &dangling_mapping::RULE,
+    &no_administrator::RULE,
+    &shadowed_mapping::RULE,
+    &stranded_mapping::RULE,
+    &administrator_added::RULE,
     &missing_node_role::RULE,
     &wrong_trust_policy::RULE,
     &missing_node_permissions::RULE,
@@ -116,7 +125,7 @@ pub fn failed_call(finding: &Finding) -> Option<&Call> {
     }
 }
 
-/// Whether an event is the finding's only evidence, so that no look can confirm or end it.
-pub fn is_from_event_alone(finding: &Finding) -> bool {
-    of(finding).is_some_and(|rule| matches!(rule.check, Check::RefusedRole(_)))
+/// Whether the finding reports something that happened, so that no look can confirm or end it.
+pub fn is_announced_only_once(finding: &Finding) -> bool {
+    behaviour_of(finding).is_announced_only_once
 }

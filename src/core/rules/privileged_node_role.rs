@@ -43,7 +43,7 @@ fn judge(cluster: &ClusterView, role: &NodeRole) -> Option<Fault> {
                 "Replace the access entry with one of the nodes' own type, which has no such \
                  group.",
             );
-            Some(fault(role, MASTERS_GROUP, evidence, fix))
+            Some(fault(cluster, role, MASTERS_GROUP, evidence, fix))
         }
         Identity::Entry { entry, principal } => {
             let policy = entry.cluster_policy(ADMIN_POLICY)?;
@@ -53,20 +53,38 @@ fn judge(cluster: &ClusterView, role: &NodeRole) -> Option<Fault> {
             );
             let present = RoleEntry { entry, principal };
             let fix = cluster.only_to_describe(|| remove_policy(cluster, role, present, policy));
-            Some(fault(role, ADMIN_POLICY, evidence, fix))
+            Some(fault(cluster, role, ADMIN_POLICY, evidence, fix))
         }
         Identity::Row(found) if found.row.mapping.has_group(MASTERS_GROUP) => {
             let evidence = format!("the row on {} lists the group", found.line());
             let fix = cluster.only_to_describe(|| fix::node_row::settle(cluster, found));
             let location = found.locate("this row grants system:masters");
-            Some(fault(role, MASTERS_GROUP, evidence, fix).at(location))
+            Some(fault(cluster, role, MASTERS_GROUP, evidence, fix).at(location))
         }
         _ => None,
     }
 }
 
 /// `privilege` is the group or the access policy.
-fn fault(role: &NodeRole, privilege: &str, evidence: String, fix: Fix) -> Fault {
+fn fault(
+    cluster: &ClusterView,
+    role: &NodeRole,
+    privilege: &str,
+    evidence: String,
+    fix: Fix,
+) -> Fault {
+    // A lone instance may be the bastion from which people run the cluster.
+    let fix = if cluster.depends_on_rights_of(role.arn) {
+        Fix::by_hand(
+            "No other administrator is listed, so this may be the cluster's last way in. Make \
+             someone else an administrator, then audit again for the commands.",
+        )
+    } else if cluster.has_administrator() {
+        fix
+    } else {
+        Fix::by_hand("No person is listed as an administrator: first see that one can get in.")
+            .followed_by(fix)
+    };
     let summary = format!(
         "Node role {} has `{privilege}`, so any pod that reaches its credentials owns the cluster.",
         code(&role.name)

@@ -22,6 +22,7 @@ pub static RULE: Rule = Rule {
     check: Check::RefusedRole(check),
     behaviour: Behaviour {
         is_announced_at_once: true,
+        is_announced_only_once: true,
         ..Behaviour::USUAL
     },
 };

@@ -60,11 +60,15 @@ pub struct RefusedRole {
 pub struct Behaviour {
     /// The monitor announces it on the first look, without waiting for a second to agree.
     pub is_announced_at_once: bool,
+    /// It reports something that happened. It never resolves, and expires in silence.
+    pub is_announced_only_once: bool,
     /// The rule also judges nodes that belong to no EKS cluster, such as those of kOps. If this is
     /// false, deleting the EKS cluster ends the finding even if its nodes stay.
     pub outlives_eks: bool,
     /// It says why a role's nodes cannot join. A fault can turn from one such reason into another.
     pub keeps_nodes_out: bool,
+    /// It says that the cluster's administrators cannot get in.
+    pub keeps_people_out: bool,
     /// It says why a link of a node's chain is broken, so `why` prints it with its fix.
     pub breaks_a_link: bool,
     /// It repeats AWS's own report of a fault of identity. While it stands, `why` does not rule
@@ -94,6 +98,8 @@ pub struct Behaviour {
     /// Whether a new finding of this rule takes the place of an old one in the same cluster or
     /// region that is no longer seen. The old one then ends as superseded, and not as fixed.
     pub supersedes: fn(new: &Finding, old: &Finding) -> bool,
+    /// Whether an open finding now knows a better fix, so that the monitor announces it again.
+    pub has_better_fix: fn(new: &Finding, old: &Finding) -> bool,
     /// Whether a finding of this rule is a consequence of another. An alert lists it under that.
     pub follows_from: fn(effect: &Finding, cause: &Finding) -> bool,
 }
@@ -101,8 +107,10 @@ pub struct Behaviour {
 impl Behaviour {
     pub const USUAL: Self = Self {
         is_announced_at_once: false,
+        is_announced_only_once: false,
         outlives_eks: false,
         keeps_nodes_out: false,
+        keeps_people_out: false,
         breaks_a_link: false,
         is_reported_by_aws: false,
         judges_an_identity: false,
@@ -115,6 +123,7 @@ impl Behaviour {
         repeats_a_past_failure: false,
         ends_as: Resolution::Fixed,
         supersedes: never,
+        has_better_fix: never,
         follows_from: never,
     };
 }

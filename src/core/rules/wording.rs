@@ -3,9 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::core::aws_auth::RowRef;
-use crate::core::coverage::{Coverage, LinkedRole, NodeSource};
+use crate::core::coverage::{ClusterView, Coverage, LinkedRole, NodeSource, Principal};
 use crate::core::finding::SourceKind;
-use crate::core::model::{ASSUME_ROLE, RoleName, Service};
+use crate::core::model::{ASSUME_ROLE, RoleName, Service, short_arn, without_path};
 use crate::core::text::{code, codes, list};
 
 pub const RENAMING_REPLACES_NODES: &str = "IAM cannot rename a role, and a node group cannot \
@@ -39,6 +39,20 @@ pub fn sources(sources: &[&NodeSource]) -> String {
         .iter()
         .filter(|each| seen.insert((each.kind, each.name)));
     list(distinct.map(|each| source(each)))
+}
+
+/// Such as "`role/deployer`" or "`user/staff/ada`". One of another account keeps its whole ARN.
+pub fn principal(cluster: &ClusterView, arn: &str) -> String {
+    code(short_arn(&without_path(arn), cluster.account().number))
+}
+
+/// The principals as a list for a sentence.
+pub fn principals<'p>(
+    cluster: &ClusterView,
+    principals: impl IntoIterator<Item = &'p Principal>,
+) -> String {
+    let named = principals.into_iter();
+    list(named.map(|each| principal(cluster, &each.arn)))
 }
 
 /// Where a role is in use, as lines of evidence.

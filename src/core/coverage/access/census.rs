@@ -102,47 +102,18 @@ impl<'v, 'a> Census<'v, 'a> {
     fn principal(&self, arn: &str) -> Option<Principal> {
         let identity = self.identity(arn);
         let mut principal = match identity {
-            Identity::Entry { entry, principal } => Principal {
-                arn: self.cluster.whole_arn(principal).to_owned(),
-                kind: PrincipalKind::Person,
-                entry_type: Some(entry.kind.clone()),
-                username: entry.username.clone(),
-                groups: entry.groups.clone(),
-                policies: entry.policies.found().cloned().unwrap_or_default(),
-                standing: Standing::GetsIn,
-            },
+            Identity::Entry { entry, principal } => {
+                Principal::of_entry(self.cluster.whole_arn(principal), entry)
+            }
             Identity::Row(found) => {
                 let row = &found.row.mapping;
-                Principal {
-                    arn: self.cluster.whole_arn(&row.arn).to_owned(),
-                    kind: PrincipalKind::Person,
-                    entry_type: None,
-                    username: (!row.username.is_empty()).then(|| row.username.clone()),
-                    groups: row.groups.clone(),
-                    policies: Vec::new(),
-                    standing: Standing::GetsIn,
-                }
+                Principal::of_row(self.cluster.whole_arn(&row.arn), row)
             }
             Identity::WholeAccount | Identity::None | Identity::Unknown => return None,
         };
-        principal.kind = self.kind_of(&principal);
+        principal.kind = kind_of(self.cluster, &principal);
         principal.standing = self.standing_of(&principal, identity);
         Some(principal)
-    }
-
-    fn kind_of(&self, principal: &Principal) -> PrincipalKind {
-        let sources = self.cluster.sources_using_arn(&principal.arn);
-        if self.cluster.is_service_linked(&principal.arn) {
-            PrincipalKind::Service
-        } else if is_mapped_as_node(principal)
-            || sources.into_iter().any(NodeSource::is_surely_nodes)
-        {
-            PrincipalKind::Node
-        } else if is_only_a_reader(principal) {
-            PrincipalKind::Service
-        } else {
-            PrincipalKind::Person
-        }
     }
 
     fn standing_of(&self, principal: &Principal, identity: Identity) -> Standing {
@@ -175,6 +146,19 @@ impl<'v, 'a> Census<'v, 'a> {
         let instances = &self.cluster.unrecorded().region.instances;
         let sees_all_nodes = self.cluster.knows_every_group() && instances.found().is_some();
         !sees_all_nodes && role.could_run_nodes()
+    }
+}
+
+pub(super) fn kind_of(cluster: &ClusterView, principal: &Principal) -> PrincipalKind {
+    let sources = cluster.sources_using_arn(&principal.arn);
+    if cluster.is_service_linked(&principal.arn) {
+        PrincipalKind::Service
+    } else if is_mapped_as_node(principal) || sources.into_iter().any(NodeSource::is_surely_nodes) {
+        PrincipalKind::Node
+    } else if is_only_a_reader(principal) {
+        PrincipalKind::Service
+    } else {
+        PrincipalKind::Person
     }
 }
 

@@ -6,10 +6,10 @@ mod principal;
 use std::collections::{BTreeMap, BTreeSet};
 
 use census::Census;
-pub use principal::{Principal, PrincipalKind, Standing, is_custom_group};
+pub use principal::{Principal, PrincipalKind, Shortfall, Standing, is_custom_group};
 
 use super::{ClusterView, Dependency, NodeSource, Unread};
-use crate::core::aws_auth::{AwsAuth, FoldedArn, RowRef};
+use crate::core::aws_auth::{AwsAuth, FoldedArn, Mapping, RowRef};
 use crate::core::model::{Arn, is_service_linked};
 
 /// Everyone whom a cluster maps, as far as that could be read.
@@ -91,6 +91,13 @@ impl<'a> ClusterView<'a> {
         let partition = self.account().partition;
         let winners = self.aws_auth().into_iter().flat_map(AwsAuth::winners);
         winners.filter(move |found| can_match(&found.row.mapping.arn, partition))
+    }
+
+    /// Who a row would make its principal, if it were in force.
+    pub fn principal_under(&self, row: &Mapping) -> Principal {
+        let mut principal = Principal::of_row(self.whole_arn(&row.arn), row);
+        principal.kind = census::kind_of(self, &principal);
+        principal
     }
 
     /// The ARN as an access entry needs it: a role's has its path, if the role was read.

@@ -1,11 +1,15 @@
 //! One IAM principal, and who it is in a cluster.
 
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use strum::Display;
 
 use crate::core::aws_auth::{FoldedArn, MASTERS_GROUP, Mapping};
 use crate::core::commands::READERS;
-use crate::core::model::{ADMIN_POLICY, AccessPolicy, EntryType, without_path};
+use crate::core::model::{ADMIN_POLICY, AccessEntry, AccessPolicy, EntryType, without_path};
+use crate::core::text::codes;
 
 /// A role or a user with its effective identity. The ledger stores it: add fields only with a
 /// default.
@@ -19,6 +23,8 @@ pub struct Principal {
     pub username: Option<String>,
     pub groups: Vec<String>,
     pub policies: Vec<AccessPolicy>,
+    #[serde(skip)]
+    pub entry_created: Option<Timestamp>,
     /// Only a principal that gets in is ever stored.
     #[serde(skip)]
     pub standing: Standing,
@@ -50,6 +56,34 @@ pub enum Standing {
 }
 
 impl Principal {
+    /// The person that a row makes of the principal with this ARN.
+    pub fn of_row(arn: &str, row: &Mapping) -> Self {
+        Self {
+            arn: arn.to_owned(),
+            kind: PrincipalKind::Person,
+            entry_type: None,
+            username: (!row.username.is_empty()).then(|| row.username.clone()),
+            groups: row.groups.clone(),
+            policies: Vec::new(),
+            entry_created: None,
+            standing: Standing::GetsIn,
+        }
+    }
+
+    /// The person that an access entry makes of the principal with this ARN.
+    pub fn of_entry(arn: &str, entry: &AccessEntry) -> Self {
+        Self {
+            arn: arn.to_owned(),
+            kind: PrincipalKind::Person,
+            entry_type: Some(entry.kind.clone()),
+            username: entry.username.clone(),
+            groups: entry.groups.clone(),
+            policies: entry.policies.found().cloned().unwrap_or_default(),
+            entry_created: entry.created,
+            standing: Standing::GetsIn,
+        }
+    }
+
     pub fn id(&self) -> FoldedArn {
         FoldedArn::of_principal(&self.arn)
     }
@@ -100,6 +134,20 @@ impl Principal {
         (!username.starts_with("arn:")).then_some(username)
     }
 
+    /// What a row that this principal's entry overrides would give it beyond that entry.
+    pub fn shortfall_against<'r>(&self, row: &'r Mapping) -> Shortfall<'r> {
+        let is_needed =
+            |group: &str| is_custom_group(group) || (group == READERS && !self.has_full_rights());
+        Shortfall {
+            full_rights: row.has_group(MASTERS_GROUP) && !self.has_full_rights(),
+            groups: row
+                .groups
+                .iter()
+                .filter(|group| is_needed(group) && !self.groups.contains(group))
+                .collect(),
+        }
+    }
+
     /// Its username and groups, as a row of aws-auth would have them.
     pub fn as_row(&self) -> Mapping {
         Mapping {
@@ -107,6 +155,29 @@ impl Principal {
             username: self.username.clone().unwrap_or_default(),
             groups: self.groups.clone(),
         }
+    }
+}
+
+/// The rights that a row gives and an access entry does not.
+#[derive(Debug)]
+pub struct Shortfall<'r> {
+    pub full_rights: bool,
+    pub groups: BTreeSet<&'r String>,
+}
+
+impl Shortfall<'_> {
+    pub fn is_empty(&self) -> bool {
+        !self.full_rights && self.groups.is_empty()
+    }
+
+    /// Such as "`system:masters` and `deployers`".
+    pub fn in_words(&self) -> String {
+        let masters = self.full_rights.then_some(MASTERS_GROUP);
+        codes(
+            masters
+                .into_iter()
+                .chain(self.groups.iter().map(|group| group.as_str())),
+        )
     }
 }
 

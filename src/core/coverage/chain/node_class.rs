@@ -31,6 +31,11 @@ impl<'a> ClusterView<'a> {
             .any(|class| Binding::of_class(snapshot.account, class).role().as_ref() == Some(role))
     }
 
+    /// The roles that its node classes named when the monitor last read them.
+    pub fn remembered_class_roles(&self) -> &[RoleName] {
+        self.remembered_class_roles
+    }
+
     /// Whether it is an EKS cluster that may have node classes which are not known.
     pub fn has_unread_node_classes(&self) -> bool {
         let Some(eks) = self.unrecorded().eks() else {
