@@ -7,6 +7,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use clap_complete::Shell;
 
+use crate::core::commands::DEFAULT_STACK;
 use crate::core::finding::Severity;
 use crate::core::model::AuthMode;
 use crate::core::report::Format;
@@ -24,6 +25,11 @@ const EXIT_CODES_OF_WHY: &str = "Exit codes:
   1  a link is broken
   2  the target does not exist, or the run could not start
   3  no link is broken, but something that the answer needs could not be read";
+
+const EXIT_CODES_OF_ACCESS: &str = "Exit codes:
+  0  everything could be read
+  2  the run could not start
+  3  something could not be read";
 
 /// Finds Kubernetes nodes on AWS that have lost, or are about to lose, their IAM identity.
 #[derive(Debug, Parser)]
@@ -48,6 +54,9 @@ pub enum CommandArgs {
         #[command(flatten)]
         report: ReportArgs,
     },
+    /// List who can get into each cluster, and how far each is from API mode
+    #[command(after_help = EXIT_CODES_OF_ACCESS)]
+    Access(AccessArgs),
     /// Print all that audit and what-if read, as JSON
     Snapshot {
         #[command(flatten)]
@@ -105,7 +114,7 @@ pub struct WhyArgs {
     /// node class; or a role's name or ARN
     pub target: String,
     #[arg(long, value_enum, default_value_t)]
-    pub format: WhyFormat,
+    pub format: TextOrJson,
     /// A TOML file of severities, suppressions and name patterns
     #[arg(long, value_name = "FILE")]
     pub config: Option<PathBuf>,
@@ -114,10 +123,26 @@ pub struct WhyArgs {
 }
 
 #[derive(Debug, Clone, Copy, Default, ValueEnum)]
-pub enum WhyFormat {
+pub enum TextOrJson {
     #[default]
     Text,
     Json,
+}
+
+#[derive(Debug, Args)]
+pub struct AccessArgs {
+    #[arg(long, value_enum, default_value_t)]
+    pub format: TableFormat,
+    #[command(flatten)]
+    pub source: SnapshotSourceArgs,
+}
+
+#[derive(Debug, Clone, Copy, Default, ValueEnum)]
+pub enum TableFormat {
+    #[default]
+    Text,
+    Json,
+    Markdown,
 }
 
 #[derive(Debug, Args)]
@@ -135,7 +160,7 @@ pub struct GrantArgs {
 #[derive(Debug, Args)]
 pub struct DoctorArgs {
     /// The name of the auditor's stack, or the `name` of its Terraform module
-    #[arg(long, default_value = "eks-role-auditor", value_name = "NAME")]
+    #[arg(long, default_value = DEFAULT_STACK, value_name = "NAME")]
     pub stack: String,
     /// Publish a test message to the alerts topic
     #[arg(long)]
@@ -173,6 +198,9 @@ pub enum ChangeArgs {
         /// API_AND_CONFIG_MAP or API
         #[arg(value_parser = parse_auth_mode)]
         mode: AuthMode,
+        /// For API: print only the new access entries, in this language
+        #[arg(long, value_enum)]
+        emit: Option<Emit>,
     },
     /// Replace aws-auth with a manifest
     AwsAuth {
@@ -182,6 +210,11 @@ pub enum ChangeArgs {
     },
     /// Apply a plan, as `terraform show -json` prints it; --cluster says whose aws-auth it writes
     TerraformPlan { file: PathBuf },
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+pub enum Emit {
+    Terraform,
 }
 
 fn parse_auth_mode(text: &str) -> Result<AuthMode, &'static str> {

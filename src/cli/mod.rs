@@ -3,6 +3,7 @@
 //! This file parses the arguments and hands them to the module of their command.
 
 // The commands.
+mod access;
 mod audit;
 pub mod check;
 mod demo;
@@ -77,6 +78,7 @@ async fn dispatch(command: CommandArgs) -> Result<Exit, CliError> {
     match command {
         CommandArgs::Demo(report) => demo::run(&report),
         CommandArgs::Audit { source, report } => audit::run(&source, &report).await,
+        CommandArgs::Access(args) => access::run(&args).await,
         CommandArgs::Why(args) => why::run(&args).await,
         CommandArgs::Snapshot { scope, .. } => snapshot::run(&scope).await,
         CommandArgs::Check { files, report } => check::run(&files, &report),

@@ -4,13 +4,16 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use super::args::{ChangeArgs, ReportArgs, SnapshotSourceArgs};
+use super::args::{ChangeArgs, Emit, ReportArgs, SnapshotSourceArgs};
 use super::{CliError, Exit, console, load};
-use crate::core::audit::Report;
+use crate::core::audit::{Report, RowOutcome};
 use crate::core::aws_auth::manifest::{self, Manifest};
 use crate::core::config::Config;
 use crate::core::input::{InputError, TextFile};
-use crate::core::model::RoleName;
+use crate::core::model::{AuthMode, RoleName};
+use crate::core::report;
+use crate::core::rules::is_failed_read;
+use crate::core::text::code;
 use crate::core::what_if::{self, Change, terraform};
 use crate::io::collect::ReadRequest;
 use crate::io::collect::stacks::StackDepth;
@@ -26,7 +29,24 @@ pub(super) async fn run(
         ChangeArgs::DeleteNodegroup { cluster, name } => Change::DeleteNodegroup { cluster, name },
         ChangeArgs::DeleteStack { name } => Change::DeleteStack(name),
         ChangeArgs::DeleteRole { name } => Change::DeleteRole(name),
-        ChangeArgs::AuthMode { cluster, mode } => Change::AuthMode { cluster, mode },
+        ChangeArgs::AuthMode {
+            cluster,
+            mode,
+            emit: None,
+        } => Change::AuthMode { cluster, mode },
+        ChangeArgs::AuthMode {
+            cluster,
+            mode,
+            emit: Some(Emit::Terraform),
+        } => {
+            if mode != AuthMode::Api {
+                return Err(
+                    "--emit is for a switch to API, the only one that needs new entries".into(),
+                );
+            }
+            let report = judge(&Change::AuthMode { cluster, mode }, source, &config).await?;
+            return print_as_terraform(&report, args);
+        }
         ChangeArgs::TerraformPlan { file } => {
             let change = terraform_change(&file, &source.scope.cluster)?;
             let mut report = judge(&change, source, &config).await?;
@@ -60,6 +80,36 @@ async fn judge(
         console::warning("roles are global, and only the clusters of --cluster were checked");
     }
     Ok(report)
+}
+
+/// Standard output holds only the resources, so whatever they leave undone is a warning.
+fn print_as_terraform(report: &Report, args: &ReportArgs) -> Result<Exit, CliError> {
+    let change = report.change.as_ref();
+    let migration = change.and_then(|change| change.migration.as_ref());
+    for finding in report
+        .findings
+        .active
+        .iter()
+        .filter(|each| is_failed_read(each))
+    {
+        console::warning(&finding.summary);
+    }
+    let Some(migration) = migration else {
+        if report.is_incomplete() {
+            return Ok(Exit::Incomplete);
+        }
+        return Err("it is no EKS cluster, so it can have no access entries".into());
+    };
+    console::print(&report::terraform::render(migration))?;
+    for row in &migration.rows {
+        if row.outcome != RowOutcome::Carried {
+            console::warning(&format!("{}: {}. {}", row.outcome, code(&row.arn), row.why));
+        }
+    }
+    if !migration.is_complete {
+        console::warning("not every row could be accounted for, so entries may be missing");
+    }
+    Ok(Exit::of(report, args.fail_on, args.strict))
 }
 
 /// Judges replacing a cluster's aws-auth. The findings point at lines of the file.
@@ -145,7 +195,6 @@ fn read_request(change: &Change) -> ReadRequest {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::core::model::AuthMode;
 
     #[test]
     fn a_switch_of_mode_reads_its_own_cluster_whatever_the_flags_say() {

@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use super::args::{WhyArgs, WhyFormat};
+use super::args::{TextOrJson, WhyArgs};
 use super::{CliError, Exit, console, load};
 use crate::core::model::Snapshot;
 use crate::core::report;
@@ -37,8 +37,8 @@ pub async fn run(args: &WhyArgs) -> Result<Exit, CliError> {
         }
     }
     console::print(&match args.format {
-        WhyFormat::Text => report::why::render(&answer),
-        WhyFormat::Json => report::json(&answer.json()),
+        TextOrJson::Text => report::why::render(&answer),
+        TextOrJson::Json => report::json(&answer.json()),
     })?;
     Ok(Exit::of_status(answer.status()))
 }

@@ -3,6 +3,7 @@
 //! Nothing in here opens a connection, reads a file or asks for the time. `docs/architecture.md`
 //! says what each module is for and which may use which, and a test holds both rules.
 
+pub mod access;
 pub mod audit;
 pub mod aws_auth;
 pub mod commands;

@@ -8,7 +8,7 @@ use regex_lite::Regex;
 use super::{files, product};
 
 /// The modules of `src/core`. Each may use only those that stand before it.
-const CORE_ORDER: [&str; 23] = [
+const CORE_ORDER: [&str; 24] = [
     "text",
     "lines",
     "packed",
@@ -27,6 +27,7 @@ const CORE_ORDER: [&str; 23] = [
     "audit",
     "what_if",
     "why",
+    "access",
     "trigger",
     "ledger",
     "monitor",

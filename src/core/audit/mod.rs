@@ -7,15 +7,22 @@ mod account;
 mod basis;
 mod chain_hindsight;
 mod findings;
+mod planned_change;
 mod report;
 mod resolution;
 mod unchecked;
+
+use std::collections::BTreeMap;
 
 pub use account::AccountAudit;
 pub use basis::Basis;
 pub use findings::Findings;
 use jiff::Timestamp;
-pub use report::{Covered, MappedBy, PlannedChange, Report};
+pub use planned_change::{
+    AccessChange, Difference, MigratedRow, Migration, NewRowEntry, PlannedChange, Predecessor,
+    RowOutcome,
+};
+pub use report::{Covered, MappedBy, Report};
 pub use resolution::unread_roles;
 pub use unchecked::{Hindrance, UncheckedItem, distinct_sentences};
 
@@ -31,10 +38,21 @@ use crate::core::text::count;
 
 /// Audits every account of a snapshot, with no memory of earlier audits.
 pub fn snapshot(snapshot: &Snapshot, config: &Config, now: Timestamp) -> Report {
+    snapshot_with_memories(snapshot, &BTreeMap::new(), config, now)
+}
+
+/// `memories` are by the position of their account in the snapshot.
+pub fn snapshot_with_memories(
+    snapshot: &Snapshot,
+    memories: &BTreeMap<usize, Memory>,
+    config: &Config,
+    now: Timestamp,
+) -> Report {
     let mut report = Report::new(Findings::default(), String::new());
     let mut clusters = 0;
-    for account in &snapshot.accounts {
-        let audit = AccountAudit::new(account, Memory::NONE, config, now);
+    for (position, account) in snapshot.accounts.iter().enumerate() {
+        let memory = memories.get(&position).unwrap_or(Memory::NONE);
+        let audit = AccountAudit::new(account, memory, config, now);
         clusters += audit.coverage.clusters().len();
         report.add_account(audit);
     }

@@ -3,9 +3,9 @@
 use serde::Serialize;
 use strum::Display;
 
-use super::{AccountAudit, Findings, UncheckedItem};
+use super::{AccountAudit, Findings, PlannedChange, UncheckedItem};
 use crate::core::coverage::{Binding, ClusterKind, ClusterView, Identity, NodeSource};
-use crate::core::finding::{Finding, Fix, SourceKind};
+use crate::core::finding::{Finding, SourceKind};
 use crate::core::model::RoleName;
 use crate::core::rules;
 
@@ -142,16 +142,4 @@ impl MappedBy {
 pub struct SkippedRegion {
     pub account: String,
     pub region: String,
-}
-
-/// The change that a what-if judged.
-#[derive(Debug, Serialize)]
-pub struct PlannedChange {
-    /// Such as "Deleting role `node`".
-    pub description: String,
-    /// The nodes that the findings reach, as far as they can be counted.
-    pub nodes: u64,
-    /// What makes the change safe, in order. The last step is the change itself. Empty if no steps
-    /// are needed or known.
-    pub steps: Vec<Fix>,
 }

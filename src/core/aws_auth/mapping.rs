@@ -10,6 +10,8 @@ use crate::core::model::without_path;
 pub const NODES_GROUP: &str = "system:nodes";
 /// The group whose members may do anything.
 pub const MASTERS_GROUP: &str = "system:masters";
+/// The group that Kubernetes puts every caller in.
+pub const EVERYONE_GROUP: &str = "system:authenticated";
 
 /// Who a caller becomes in Kubernetes. The ledger stores it: add fields only with a default.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]

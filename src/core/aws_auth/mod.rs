@@ -26,7 +26,7 @@ use edit::{Change, Edit, Verifier};
 
 pub use go_yaml::SyntaxError;
 pub use keys::{MAP_ACCOUNTS, MAP_ROLES, MAP_USERS, is_mapping_key};
-pub use mapping::{FoldedArn, MASTERS_GROUP, Mapping, NODES_GROUP};
+pub use mapping::{EVERYONE_GROUP, FoldedArn, MASTERS_GROUP, Mapping, NODES_GROUP};
 pub use row::{Row, RowRef};
 pub use section::{Section, SilentLoss};
 

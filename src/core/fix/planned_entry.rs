@@ -2,7 +2,7 @@
 
 use super::identity;
 use super::obstacle::Obstacle;
-use crate::core::aws_auth::{MASTERS_GROUP, Mapping, NODES_GROUP};
+use crate::core::aws_auth::{EVERYONE_GROUP, MASTERS_GROUP, Mapping, NODES_GROUP};
 use crate::core::commands::{Command, Commands, NewEntry};
 use crate::core::coverage::{ClusterView, NodeKind, NodeName, Principal, PrincipalKind};
 use crate::core::model::{ADMIN_POLICY, AUTO_NODE_POLICY, AccessPolicy, Arn, EntryType, Service};
@@ -20,8 +20,6 @@ const GROUPS_OF_NODES: [&str; 4] = [
     "system:node-proxier",
     "eks:kube-proxy-windows",
 ];
-/// Kubernetes puts everyone in this group.
-const EVERYONE: &str = "system:authenticated";
 
 #[derive(Debug, Clone)]
 pub struct PlannedEntry {
@@ -87,7 +85,7 @@ impl PlannedEntry {
                 if !entry.groups.contains(&group) {
                     entry.groups.push(group);
                 }
-            } else if !group.is_empty() && group != EVERYONE {
+            } else if !group.is_empty() && group != EVERYONE_GROUP {
                 refused.push(group);
             }
         }
@@ -134,7 +132,8 @@ impl PlannedEntry {
         let kind = node_kind(cluster, arn, &row);
         let mut entry = Self::for_node_kind(cluster, arn, kind)?;
         let mut others = row.groups.clone();
-        others.retain(|group| !GROUPS_OF_NODES.contains(&group.as_str()) && group != EVERYONE);
+        others
+            .retain(|group| !GROUPS_OF_NODES.contains(&group.as_str()) && group != EVERYONE_GROUP);
         if !others.is_empty() {
             entry.differences.push(format!(
                 "It loses {}, since a node's entry takes no groups.",

@@ -1,9 +1,8 @@
 //! The report for a ticket or a pull request comment.
 
-use super::safe_order;
-use super::table::{self, COLUMNS, HEADINGS, TableRow};
 use super::unchecked::{self, UncheckedGroup};
 use super::wording::{nodes_in_words, place_in_words, skipped_regions, verdict};
+use super::{people, safe_order, table};
 use crate::core::audit::Report;
 use crate::core::finding::{Finding, Fix};
 use crate::core::text::{code, visible};
@@ -31,6 +30,13 @@ fn sections(report: &Report) -> Vec<String> {
         }
         sections.push(section);
     }
+    for list in people::lists(report) {
+        sections.push(format!(
+            "### {}\n\n- {}",
+            list.title,
+            list.items.join("\n- ")
+        ));
+    }
     if !steps.is_empty() {
         sections.push("### A safe order".to_owned());
         for (number, step) in (1..).zip(steps) {
@@ -41,9 +47,12 @@ fn sections(report: &Report) -> Vec<String> {
     if !report.findings.suppressed.is_empty() {
         sections.push(suppressed_section(report));
     }
-    let rows = table::rows(report);
-    if !rows.is_empty() {
-        sections.push(source_table(&rows));
+    let sources = table::node_sources(report);
+    if !sources.is_empty() {
+        let table = sources.in_markdown();
+        sections.push(format!(
+            "<details><summary>Node sources</summary>\n\n{table}\n</details>"
+        ));
     }
     sections
 }
@@ -126,22 +135,4 @@ fn suppressed_section(report: &Report) -> String {
         );
     }
     text
-}
-
-fn source_table(rows: &[TableRow]) -> String {
-    let mut table = table_line(&HEADINGS.map(str::to_owned));
-    table += &table_line(&["---"; COLUMNS].map(str::to_owned));
-    for row in rows {
-        table += &table_line(&row.cells.each_ref().map(|text| table_cell(text)));
-    }
-    format!("<details><summary>Node sources</summary>\n\n{table}\n</details>")
-}
-
-fn table_line(cells: &[String; COLUMNS]) -> String {
-    format!("| {} |\n", cells.join(" | "))
-}
-
-/// A bar ends a cell even inside a code span.
-fn table_cell(text: &str) -> String {
-    code(text).replace('|', "\\|")
 }

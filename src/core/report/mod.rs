@@ -2,11 +2,15 @@
 //!
 //! This module only renders. What a report holds is decided in `audit` and `what_if`.
 
+pub mod access;
 mod explain;
+mod grid;
 mod markdown;
+mod people;
 mod sarif;
 mod table;
 mod terminal;
+pub mod terraform;
 mod unchecked;
 pub mod why;
 mod wording;

@@ -1,39 +1,30 @@
-//! The content of the table of node sources, which the terminal and Markdown each lay out.
+//! The table of node sources.
 
+use anstyle::{AnsiColor, Style};
+
+use super::grid::{EMPTY_CELL, Grid};
 use crate::core::audit::{Covered, MappedBy, Report};
-use crate::core::text::shorten;
 
-pub(super) const COLUMNS: usize = 6;
-pub(super) const HEADINGS: [&str; COLUMNS] =
-    ["Cluster", "Source", "Kind", "Nodes", "Role", "Mapped by"];
-const EMPTY_CELL: &str = "-";
-/// No name in AWS is longer. Every row is padded to the widest, so one must not be endless.
-const WIDEST_CELL: usize = 300;
+const COLUMNS: usize = 6;
 
-/// One node source.
-pub(super) struct TableRow {
-    /// They hold audited text as it is, so each format has to escape them.
-    pub cells: [String; COLUMNS],
-    /// `None` outside EKS, where nodes need no mapping.
-    pub mapped_by: Option<MappedBy>,
-}
-
-/// The rows to show, if any. A what-if shows none.
-pub(super) fn rows(report: &Report) -> Vec<TableRow> {
+/// It is empty for a what-if.
+pub(super) fn node_sources(report: &Report) -> Grid<COLUMNS> {
+    let mut grid = Grid::new(["Cluster", "Source", "Kind", "Nodes", "Role", "Mapped by"]);
     if report.change.is_some() {
-        return Vec::new();
+        return grid;
     }
     let is_in_one_region = is_in_one_region(&report.coverage);
-    let mut rows = Vec::new();
     for source in &report.coverage {
         let cluster = if is_in_one_region {
             source.cluster.clone()
         } else {
             format!("{}/{}/{}", source.account, source.region, source.cluster)
         };
-        rows.push(row(cluster, source));
+        // Outside EKS, nodes need no mapping.
+        let mapped_by = source.eks.then_some(source.mapped_by);
+        grid.push(cells(cluster, source, mapped_by), style_of(mapped_by));
     }
-    rows
+    grid
 }
 
 /// Whether all are in the same region of the same account, so that a cluster's name identifies it.
@@ -46,12 +37,7 @@ fn is_in_one_region(sources: &[Covered]) -> bool {
         .all(|source| source.account == first.account && source.region == first.region)
 }
 
-fn row(cluster: String, source: &Covered) -> TableRow {
-    let mapped_by = if source.eks {
-        Some(source.mapped_by)
-    } else {
-        None
-    };
+fn cells(cluster: String, source: &Covered, mapped_by: Option<MappedBy>) -> [String; COLUMNS] {
     let nodes = match source.nodes {
         Some(nodes) => nodes.to_string(),
         None => EMPTY_CELL.to_owned(),
@@ -61,16 +47,20 @@ fn row(cluster: String, source: &Covered) -> TableRow {
         Some(mapped_by) => mapped_by.to_string(),
         None => "(not EKS)".to_owned(),
     };
-    TableRow {
-        cells: [
-            cluster,
-            source.name.clone(),
-            source.kind.to_string(),
-            nodes,
-            role,
-            mapping,
-        ]
-        .map(|cell| shorten(&cell, WIDEST_CELL)),
-        mapped_by,
+    [
+        cluster,
+        source.name.clone(),
+        source.kind.to_string(),
+        nodes,
+        role,
+        mapping,
+    ]
+}
+
+fn style_of(mapped_by: Option<MappedBy>) -> Style {
+    match mapped_by {
+        Some(MappedBy::None) => AnsiColor::Red.on_default(),
+        Some(MappedBy::Unknown) => AnsiColor::Yellow.on_default(),
+        Some(MappedBy::AccessEntry | MappedBy::AwsAuth) | None => Style::new(),
     }
 }

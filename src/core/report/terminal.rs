@@ -7,11 +7,10 @@ use annotate_snippets::{
 };
 use anstyle::{AnsiColor, Style};
 
-use super::safe_order;
-use super::table::{self, COLUMNS, HEADINGS, TableRow};
 use super::unchecked::{self, UncheckedGroup};
 use super::wording::{nodes_in_words, place_in_words, skipped_regions, verdict};
-use crate::core::audit::{MappedBy, Report};
+use super::{people, safe_order, table};
+use crate::core::audit::Report;
 use crate::core::finding::{Finding, Fix, Severity};
 use crate::core::model::Location;
 use crate::core::rules;
@@ -36,13 +35,17 @@ pub(super) fn render(report: &Report) -> String {
             blocks.push(draw(diagnostic(finding), finding));
         }
     }
+    blocks.extend(people::lists(report).iter().map(bulleted));
     if !steps.is_empty() {
-        blocks.push(numbered_steps(steps));
+        blocks.push(format!(
+            "{BOLD}A safe order:{BOLD:#}{}",
+            numbered_steps(steps)
+        ));
     }
     blocks.extend(unchecked::groups(report).iter().map(unchecked_block));
-    let rows = table::rows(report);
-    if !rows.is_empty() {
-        blocks.push(source_table(&rows));
+    let sources = table::node_sources(report);
+    if !sources.is_empty() {
+        blocks.push(sources.for_terminal());
     }
     let footnotes = footnotes(report);
     if !footnotes.is_empty() {
@@ -147,8 +150,17 @@ pub(super) fn commands(fix: &Fix) -> String {
     lines
 }
 
-fn numbered_steps(steps: &[Fix]) -> String {
-    let mut text = format!("{BOLD}A safe order:{BOLD:#}");
+fn bulleted(list: &people::List) -> String {
+    let mut text = format!("{BOLD}{}:{BOLD:#}", list.title);
+    for item in &list.items {
+        text += &format!("\n- {}", wrap(item, WIDTH - 2, "  "));
+    }
+    text
+}
+
+/// Each step begins with a line break.
+pub(super) fn numbered_steps(steps: &[Fix]) -> String {
+    let mut text = String::new();
     for (number, step) in (1..).zip(steps) {
         let summary = wrap(&step.summary, WIDTH, "   ");
         text += &format!("\n{number}. {summary}{}", commands(step));
@@ -184,56 +196,6 @@ fn footnotes(report: &Report) -> Vec<String> {
     lines
 }
 
-/// The headings or a row of the table, ready to be padded.
-struct TableLine {
-    cells: [String; COLUMNS],
-    style: Style,
-}
-
-impl TableLine {
-    fn headings() -> Self {
-        Self {
-            cells: HEADINGS.map(str::to_uppercase),
-            style: BOLD,
-        }
-    }
-
-    fn of(row: &TableRow) -> Self {
-        let style = match row.mapped_by {
-            Some(MappedBy::None) => AnsiColor::Red.on_default(),
-            Some(MappedBy::Unknown) => AnsiColor::Yellow.on_default(),
-            Some(MappedBy::AccessEntry | MappedBy::AwsAuth) | None => Style::new(),
-        };
-        Self {
-            cells: row.cells.each_ref().map(|cell| visible(cell)),
-            style,
-        }
-    }
-
-    fn padded_to(&self, widths: [usize; COLUMNS]) -> String {
-        let mut text = String::new();
-        for (cell, width) in self.cells.iter().zip(widths) {
-            text += &format!("{cell:width$}  ");
-        }
-        let style = self.style;
-        format!("{style}{}{style:#}", text.trim_end())
-    }
-}
-
-fn source_table(rows: &[TableRow]) -> String {
-    let mut lines = vec![TableLine::headings()];
-    lines.extend(rows.iter().map(TableLine::of));
-
-    let mut widths = [0; COLUMNS];
-    for line in &lines {
-        for (width, cell) in widths.iter_mut().zip(&line.cells) {
-            *width = cell.chars().count().max(*width);
-        }
-    }
-    let padded: Vec<String> = lines.iter().map(|line| line.padded_to(widths)).collect();
-    padded.join("\n")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -243,21 +205,5 @@ mod tests {
         assert_eq!(trimmed_span("  - rolearn: "), 2..12);
         assert_eq!(trimmed_span("   "), 3..3);
         assert_eq!(trimmed_span(""), 0..0);
-    }
-
-    fn style_of(mapped_by: Option<MappedBy>) -> Style {
-        let cells = ["none"; COLUMNS].map(str::to_owned);
-        TableLine::of(&TableRow { cells, mapped_by }).style
-    }
-
-    #[test]
-    fn a_row_takes_its_colour_from_its_mapping_and_not_from_its_text() {
-        assert_eq!(style_of(Some(MappedBy::None)), AnsiColor::Red.on_default());
-        assert_eq!(
-            style_of(Some(MappedBy::Unknown)),
-            AnsiColor::Yellow.on_default()
-        );
-        assert_eq!(style_of(Some(MappedBy::AwsAuth)), Style::new());
-        assert_eq!(style_of(None), Style::new());
     }
 }

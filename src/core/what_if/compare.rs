@@ -7,7 +7,7 @@ use super::{Change, flaws};
 use crate::core::audit::Findings;
 use crate::core::coverage::Coverage;
 use crate::core::finding::{Finding, SourceKind};
-use crate::core::model::{Call, Region, Stack};
+use crate::core::model::{AuthMode, Call, Region, Stack};
 use crate::core::rules;
 
 /// The account that holds the change's target, before the change and after it.
@@ -64,6 +64,23 @@ pub fn keep_what_is_new(
             .filter(|old| finding.id == old.id || finding.has_moved_from(old))
             .all(|old| is_worse(finding, old))
     });
+}
+
+/// Keeps the failed read of an aws-auth that the change would have its cluster ignore. The audit
+/// after the change no longer misses it, and it hides who would be stranded.
+pub fn keep_unread_rows(after: &mut Findings, before: &Findings, coverages: &Coverages) {
+    for finding in &before.active {
+        let cluster = finding
+            .cluster_id()
+            .and_then(|id| coverages.after.cluster(id));
+        if rules::failed_call(finding) == Some(&Call::GetAwsAuth)
+            && finding.account.as_deref() == Some(coverages.after.account().number)
+            && cluster.is_some_and(|cluster| cluster.mode() == Some(AuthMode::Api))
+        {
+            after.active.push(finding.clone());
+        }
+    }
+    after.put_in_order();
 }
 
 fn cluster_and_subject(finding: &Finding) -> (Option<String>, String) {

@@ -3,7 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Change;
-use crate::core::model::{Account, Arn, Read, Region, RoleName, Snapshot};
+use crate::core::coverage::{ClusterView, Coverage};
+use crate::core::model::{Account, Arn, ClusterId, Read, Region, RoleName, Snapshot};
 use crate::core::text::code;
 
 /// Where a change's target is, in the snapshot from before the change.
@@ -14,6 +15,18 @@ pub struct Site<'a> {
     pub account_index: usize,
     /// `None` for a role or a plan, which belong to the whole account.
     pub region: Option<&'a Region>,
+}
+
+impl Site<'_> {
+    /// The cluster of this name in the site's region.
+    pub fn cluster<'c, 'a>(
+        self,
+        coverage: &'c Coverage<'a>,
+        name: &str,
+    ) -> Option<&'c ClusterView<'a>> {
+        let region = &self.region?.name;
+        coverage.cluster(ClusterId { region, name })
+    }
 }
 
 /// Whether the target is in one account or region.

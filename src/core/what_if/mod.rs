@@ -8,18 +8,24 @@
 //! 3. [`apply`] makes the edits. It alone knows how AWS and EKS react to each.
 //! 4. [`compare`] keeps the findings that the change adds or worsens, with the help of [`flaws`].
 //!    [`unchecked`] keeps the checks that could not be made, as far as they bear on the change.
-//! 5. [`steps`] says in which order to do things so that the change is safe.
+//!    [`access`] lists who gains or loses access.
+//! 5. [`steps`] says in which order to do things so that the change is safe. For a switch to `API`
+//!    mode, [`migration`] first works out what becomes of each row.
 
+mod access;
 mod apply;
 mod change;
 mod compare;
 mod edits;
 mod flaws;
 mod locate;
+mod migration;
 mod stack;
 mod steps;
 pub mod terraform;
 mod unchecked;
+
+use std::collections::BTreeMap;
 
 pub use change::Change;
 use compare::Coverages;
@@ -27,12 +33,12 @@ use edits::{AccountEdit, ClusterSearch};
 use jiff::Timestamp;
 use locate::Site;
 
-use crate::core::audit::{self, PlannedChange, Report};
+use crate::core::audit::{self, Migration, PlannedChange, Report};
 use crate::core::commands::Script;
 use crate::core::config::Config;
 use crate::core::coverage::{Coverage, Memory};
 use crate::core::finding::{Finding, nodes_reached};
-use crate::core::model::{Call, Failure, FailureKind, Snapshot};
+use crate::core::model::{AuthMode, Call, Failure, FailureKind, Snapshot};
 
 /// The findings that the change adds or worsens, and what could not be read or checked and so could
 /// hide one.
@@ -46,8 +52,12 @@ pub fn judge(
     let (after, unplaced) = snapshot_after(before, change, site, now)?;
 
     let report_before = audit::snapshot(before, config, now);
-    let mut report = audit::snapshot(&after, config, now);
     let coverages = site.and_then(|site| coverages_of(site, &after));
+    let mut memories = BTreeMap::new();
+    if let (Some(site), Some(coverages)) = (site, &coverages) {
+        memories.insert(site.account_index, access::memory_of(coverages));
+    }
+    let mut report = audit::snapshot_with_memories(&after, &memories, config, now);
     compare::keep_what_is_new(
         &mut report.findings,
         &report_before.findings,
@@ -57,6 +67,8 @@ pub fn judge(
     );
     if let (Some(site), Some(coverages)) = (site, &coverages) {
         unchecked::keep_what_could_hide_an_effect(&mut report.unchecked, change, site);
+        compare::keep_unread_rows(&mut report.findings, &report_before.findings, coverages);
+        unchecked::add_unread_rows(&mut report.unchecked, coverages);
         unchecked::add_lost_cnis(&mut report.unchecked, change, coverages);
         unchecked::add_unplaced_edits(&mut report.unchecked, &unplaced, &coverages.after);
     }
@@ -66,16 +78,33 @@ pub fn judge(
     }
 
     let faults: Vec<&Finding> = report.faults().collect();
-    let steps = match site {
-        Some(site) => steps::safe_order(change, site, &faults, &report_before),
-        None => Vec::new(),
-    };
-    report.change = Some(PlannedChange {
+    let mut planned = PlannedChange {
         description: change.description(),
-        nodes: nodes_reached(faults).counted,
-        steps,
-    });
+        nodes: nodes_reached(faults.iter().copied()).counted,
+        steps: Vec::new(),
+        access: Vec::new(),
+        migration: None,
+    };
+    if let (Some(site), Some(coverages)) = (site, &coverages) {
+        let present = &coverages.before;
+        planned.access = access::changes(coverages);
+        planned.migration = migration_of(change, site, present);
+        let migration = planned.migration.as_ref();
+        planned.steps =
+            steps::safe_order(change, site, present, &report_before, &faults, migration)
+                .unwrap_or_default();
+    }
+    report.change = Some(planned);
     Ok(report)
+}
+
+fn migration_of(change: &Change, site: Site, coverage: &Coverage) -> Option<Migration> {
+    match change {
+        Change::AuthMode { cluster, mode } if *mode == AuthMode::Api => {
+            migration::plan(site.cluster(coverage, cluster)?)
+        }
+        _ => None,
+    }
 }
 
 /// A copy of the snapshot in which the change has been made, and the searches for a CNI's cluster

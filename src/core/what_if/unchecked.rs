@@ -5,6 +5,7 @@
 //! such values, and a pipeline should not fail on them unless it asks to with `--strict`.
 
 use super::Change;
+use super::access::has_unread_rows;
 use super::compare::{Coverages, deletes_nothing_for_nodes};
 use super::edits::ClusterSearch;
 use super::locate::Site;
@@ -44,6 +45,22 @@ fn check_matters(check: ChainCheck, change: &Change) -> bool {
     }
 }
 
+/// Says of each cluster whose unread aws-auth the change overwrites that nobody knows who was in it.
+pub fn add_unread_rows(items: &mut Vec<UncheckedItem>, coverages: &Coverages) {
+    for before in coverages.before.clusters() {
+        let after = coverages.after.cluster(before.id());
+        if has_unread_rows(before) && after.is_some_and(|after| after.aws_auth().is_some()) {
+            let hindrance = Hindrance::in_words(
+                "The present aws-auth could not be read, so it is unknown who loses access.",
+                "Check with credentials that may read aws-auth; `eks-role-auditor grant` prints \
+                 what allows that.",
+            );
+            let check = ChainCheck::Access;
+            put_item(items, &coverages.after, before.id(), check, hindrance);
+        }
+    }
+}
+
 /// Says of each cluster that may lose its VPC CNI, and keeps its nodes, that no other was checked.
 pub fn add_lost_cnis(items: &mut Vec<UncheckedItem>, change: &Change, coverages: &Coverages) {
     for after in coverages.after.clusters() {
@@ -54,7 +71,13 @@ pub fn add_lost_cnis(items: &mut Vec<UncheckedItem>, change: &Change, coverages:
                  unless it is preserved.",
                 "See that another CNI serves them first, or preserve the add-on's software.",
             );
-            put_cni_item(items, &coverages.after, after.id(), hindrance);
+            put_item(
+                items,
+                &coverages.after,
+                after.id(),
+                ChainCheck::Cni,
+                hindrance,
+            );
         }
     }
 }
@@ -110,26 +133,27 @@ pub fn add_unplaced_edits(
             )
         };
         for cluster in candidates {
-            put_cni_item(items, after, cluster, hindrance.clone());
+            put_item(items, after, cluster, ChainCheck::Cni, hindrance.clone());
         }
     }
 }
 
 /// A report has one item for each check of a cluster, so this takes the place of the audit's own.
-fn put_cni_item(
+fn put_item(
     items: &mut Vec<UncheckedItem>,
     coverage: &Coverage,
     cluster: ClusterId,
+    check: ChainCheck,
     hindrance: Hindrance,
 ) {
     items.retain(|item| {
         let is_same_cluster = item.region == cluster.region && item.cluster == cluster.name;
-        !(is_same_cluster && item.check == ChainCheck::Cni)
+        !(is_same_cluster && item.check == check)
     });
     items.push(UncheckedItem::hindered_by(
         coverage.account(),
         cluster,
-        ChainCheck::Cni,
+        check,
         vec![hindrance],
     ));
 }

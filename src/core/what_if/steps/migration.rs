@@ -2,193 +2,123 @@
 
 use std::collections::BTreeSet;
 
-use crate::core::aws_auth::{MASTERS_GROUP, Mapping, NODES_GROUP, RowRef};
-use crate::core::commands::{Command, Commands, NewEntry};
-use crate::core::coverage::{ClusterView, Identity, NodeKind, NodeName};
+use crate::core::audit::{Migration, Predecessor, RowOutcome};
+use crate::core::commands::{Command, Commands};
+use crate::core::coverage::ClusterView;
 use crate::core::finding::{Finding, Fix};
 use crate::core::fix;
-use crate::core::model::{ADMIN_POLICY, AccessPolicy, Arn, AuthMode, Service};
-use crate::core::rules::is_failed_read;
+use crate::core::model::{AuthMode, EntryType, RoleName, short_arn};
 use crate::core::text::{code, codes};
 
-/// EKS refuses an access entry whose username or group starts with one of these.
-const RESERVED_PREFIXES: [&str; 6] = ["system:", "eks:", "aws:", "amazon:", "iam:", "arn:"];
+/// To `API_AND_CONFIG_MAP`. `faults` are what switching at once would add.
+pub fn to_both(cluster: &ClusterView, faults: &[&Finding]) -> Vec<Fix> {
+    if cluster.mode() != Some(AuthMode::ConfigMap) {
+        return Vec::new();
+    }
+    let corrections = fix::mode::corrections(cluster).into_iter();
+    let corrected: BTreeSet<RoleName> = corrections.map(|(role, _)| role).collect();
+    let mut steps = vec![fix::mode::turn_on_entries(cluster)];
+    steps.extend(fixes_for_other_nodes(faults, &corrected));
+    steps
+}
 
-/// `faults` are what switching to `mode` at once would add.
-pub fn steps(cluster: &ClusterView, mode: AuthMode, faults: &[&Finding]) -> Vec<Fix> {
-    let Some(eks) = cluster.unrecorded().eks() else {
-        return Vec::new();
-    };
-    if eks.mode == mode {
-        return Vec::new();
-    }
+/// To `API`. The switch is the last step, and is left out unless it would lose nobody.
+pub fn to_api(cluster: &ClusterView, migration: &Migration, faults: &[&Finding]) -> Vec<Fix> {
     let mut steps = Vec::new();
-    let mut corrected_roles = BTreeSet::new();
-    if !eks.mode.reads_entries() {
-        // The corrections are in the same step, because nodes are refused until they are made.
-        let mut switch = vec![switch_to(cluster, AuthMode::ApiAndConfigMap)];
-        for (role, correction) in fix::mode::corrections(cluster) {
-            corrected_roles.insert(role);
-            switch.push(correction);
-        }
-        steps.push(Fix::in_order(switch));
+    match migration.mode {
+        AuthMode::Api => return steps,
+        AuthMode::ApiAndConfigMap => {}
+        AuthMode::ConfigMap => steps.push(fix::mode::turn_on_entries(cluster)),
     }
-    for fault in faults {
-        let needs_a_step = match &fault.role {
-            Some(role) => !corrected_roles.contains(role) && !is_failed_read(fault),
-            None => !fault.fix.commands.is_empty(),
-        };
-        if needs_a_step {
-            steps.push(fix_naming_its_role(fault));
-        }
-    }
-    if mode == AuthMode::Api {
-        steps.extend(steps_for_other_rows(cluster));
-        steps.push(switch_to(cluster, mode));
+    steps.extend(create_entries(cluster, migration));
+    let rows = migration.rows.iter();
+    let with_rows = rows.filter_map(|row| cluster.own_role(&row.arn)).collect();
+    steps.extend(fixes_for_other_nodes(faults, &with_rows));
+
+    match reason_to_wait(migration) {
+        Some(reason) => steps.push(Fix::by_hand(reason)),
+        None => steps.extend(check_and_switch(cluster)),
     }
     steps
 }
 
-fn switch_to(cluster: &ClusterView, mode: AuthMode) -> Fix {
-    let summary = format!("Switch to `{}`, which cannot be undone.", mode.name());
-    fix::mode::switch(cluster, mode, summary)
-}
-
-fn fix_naming_its_role(fault: &Finding) -> Fix {
-    let role = code(fault.role.as_deref().unwrap_or_default());
-    Fix {
-        summary: format!("For role {role}: {}", fault.fix.summary),
-        ..fault.fix.clone()
-    }
-}
-
-/// Rows that run no nodes today make no finding, and their owners would be locked out all the same.
-fn steps_for_other_rows(cluster: &ClusterView) -> Vec<Fix> {
-    let Some(aws_auth) = cluster.aws_auth() else {
-        return vec![Fix::by_hand(
-            "aws-auth could not be read: give its other rows, of people and pipelines, access \
-             entries too.",
-        )];
-    };
-    let mut commands = Vec::new();
-    let mut users = Vec::new();
-    for found in aws_auth.live_rows() {
-        let row = &found.row.mapping;
-        let runs_nodes = !cluster.sources_using_arn(&row.arn).is_empty();
-        if is_in_force(cluster, found) && !runs_nodes && !cluster.lacks_role(&row.arn) {
-            commands.extend(create_entry_like(cluster, row));
-        } else if Arn::parse(&row.arn).is_some_and(|arn| arn.is_iam("user")) {
-            users.push(&row.arn);
+/// One step for the nodes and one for everyone else, so that neither holds the other up.
+fn create_entries(cluster: &ClusterView, migration: &Migration) -> Vec<Fix> {
+    let mut for_nodes: Vec<Command> = Vec::new();
+    let mut for_others: Vec<Command> = Vec::new();
+    for new in migration.new_entries() {
+        // The step that turns entries on has replaced that one already.
+        if new.predecessor == Predecessor::UnsuitableFromEks {
+            continue;
+        }
+        if new.entry.kind == EntryType::Standard {
+            for_others.extend(new.entry.commands(cluster));
+        } else {
+            for_nodes.extend(new.entry.commands(cluster));
         }
     }
+    let mut steps = vec![
+        Fix::new("Give each node role an access entry.", for_nodes),
+        Fix::new(
+            "Give each other row an access entry, which wins over the row at once. EKS refuses \
+             one for an IAM user or another account's role that no longer exists: remove such a \
+             row, and run this check again.",
+            for_others,
+        ),
+    ];
+    steps.retain(|step| !step.commands.is_empty());
+    steps
+}
 
+/// The fixes for the faults of nodes whose roles are not among those that other steps take care of.
+fn fixes_for_other_nodes(faults: &[&Finding], taken_care_of: &BTreeSet<RoleName>) -> Vec<Fix> {
     let mut steps = Vec::new();
-    if !commands.is_empty() {
-        steps.push(Fix::new(
-            "Create entries for the rows that run no nodes now, unless they are obsolete.",
-            commands,
+    for fault in faults.iter().filter(|fault| !fault.affected.is_empty()) {
+        match &fault.role {
+            Some(role) if !taken_care_of.contains(role) => steps.push(Fix {
+                summary: format!("For role {}: {}", code(role), fault.fix.summary),
+                ..fault.fix.clone()
+            }),
+            None if !fault.fix.commands.is_empty() => steps.push(fault.fix.clone()),
+            _ => {}
+        }
+    }
+    steps
+}
+
+fn reason_to_wait(migration: &Migration) -> Option<String> {
+    let lost: Vec<&str> = migration
+        .rows_with(RowOutcome::Lost)
+        .map(|row| short_arn(&row.arn, &migration.account))
+        .collect();
+    if !lost.is_empty() {
+        return Some(format!(
+            "Do not switch to `API` yet: {} would be locked out for good. Find each another way \
+             in, or remove its row if it needs none, and run this check again.",
+            codes(lost)
         ));
     }
-    if !users.is_empty() {
-        steps.push(Fix::by_hand(format!(
-            "See that these IAM users have access entries: {}.",
-            codes(users)
-        )));
-    }
-    steps
+    (!migration.is_complete).then(|| {
+        "Do not switch to `API` yet: some rows, entries or roles could not be read, so it is \
+         unknown who would be locked out. Mend that, and run this check again."
+            .to_owned()
+    })
 }
 
-/// Whether it is this row, and no other row or entry, that gives its principal an identity.
-fn is_in_force(cluster: &ClusterView, found: RowRef) -> bool {
-    match cluster.identity(&found.row.mapping.arn) {
-        Identity::Row(winner) => std::ptr::eq(winner.row, found.row),
-        _ => false,
-    }
-}
-
-/// The commands for an access entry that comes as close to the row as EKS allows.
-fn create_entry_like(cluster: &ClusterView, row: &Mapping) -> Vec<Command> {
-    // An entry needs the role's path, which aws-auth leaves out.
-    let arn = match cluster.role_with_arn(&row.arn) {
-        Some(role) => &role.arn,
-        None => &row.arn,
-    };
-    let is_for_nodes = row.has_group(NODES_GROUP);
-    if is_for_nodes && cluster.is_role_for_pods(arn) {
-        return Vec::new();
-    }
-    // The row is in force, so an entry that the role has is stale, and must give way.
-    let stale = cluster.entry_of(arn).map(|listed| listed.principal);
-    if is_for_nodes {
-        fix::identity::create_node_entry(cluster, stale, arn, node_kind_of(cluster, arn, row))
-    } else {
-        create_standard_entry(cluster, stale, arn, row)
-    }
-}
-
-/// The kind of node that a row was written for, although none runs under it now.
-///
-/// The username comes first, since nodes cannot register under another.
-fn node_kind_of(cluster: &ClusterView, arn: &str, row: &Mapping) -> NodeKind {
-    let name = NodeName::in_username(&row.username);
-    let has_group_of =
-        |kind: NodeKind| kind.extra_group().is_some_and(|group| row.has_group(group));
-    let on_ec2 = if has_group_of(NodeKind::Windows) {
-        NodeKind::Windows.named_by(name)
-    } else {
-        NodeKind::Linux.named_by(name)
-    };
-    if name == Some(NodeName::PrivateDns) {
-        return on_ec2;
-    }
-    // Nodes on EC2, on Fargate and outside AWS can all go by the session's name.
-    let role = cluster.role_with_arn(arn);
-    let trusts = |service| role.is_some_and(|role| role.is_made_for(service));
-    let is_for_fargate = match (trusts(Service::Ec2), trusts(Service::Fargate)) {
-        (true, false) => false,
-        (false, true) => true,
-        _ => has_group_of(NodeKind::Fargate),
-    };
-    if is_for_fargate {
-        NodeKind::Fargate
-    } else if trusts(Service::Hybrid) && !trusts(Service::Ec2) {
-        NodeKind::Hybrid
-    } else {
-        on_ec2
-    }
-}
-
-fn create_standard_entry(
-    cluster: &ClusterView,
-    stale: Option<&str>,
-    arn: &str,
-    row: &Mapping,
-) -> Vec<Command> {
-    let mut groups = row.groups.clone();
-    groups.retain(|group| is_allowed_in_entry(group));
-    let username = if is_allowed_in_entry(&row.username) {
-        Some(row.username.as_str())
-    } else {
-        None
-    };
-    let entry = NewEntry {
-        kind: None,
-        username,
-        groups: &groups,
-    };
-
+fn check_and_switch(cluster: &ClusterView) -> [Fix; 2] {
     let commands = Commands::new(cluster.account());
-    let mut steps = vec![fix::identity::create_entry(cluster, stale, arn, &entry)];
-    if row.has_group(MASTERS_GROUP) {
-        let admin = AccessPolicy::for_cluster(cluster.account().partition, ADMIN_POLICY);
-        steps.push(commands.associate(cluster.id(), arn, &admin));
-    }
-    steps
-}
-
-fn is_allowed_in_entry(name: &str) -> bool {
-    !name.is_empty()
-        && !RESERVED_PREFIXES
-            .iter()
-            .any(|prefix| name.starts_with(prefix))
+    let check = commands.check_switch_to_api(cluster.id());
+    let switch = commands.switch_mode(cluster.id(), AuthMode::Api);
+    [
+        Fix::new(
+            "Run this check again, and go on only if it finds nothing and has no entry left to \
+             create.",
+            [check.clone()],
+        ),
+        // People paste several steps at once, and a step before may have failed.
+        Fix::new(
+            "Switch to `API`, which cannot be undone. The switch is made only if the check passes.",
+            [check, switch],
+        ),
+    ]
 }

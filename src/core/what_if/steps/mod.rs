@@ -5,35 +5,37 @@ mod migration;
 
 use super::Change;
 use super::locate::Site;
-use crate::core::audit::Report;
+use crate::core::audit::{Migration, Report};
 use crate::core::commands::Commands;
-use crate::core::coverage::{ClusterView, Coverage, Memory, NodeSource};
+use crate::core::coverage::{ClusterView, Coverage, NodeSource};
 use crate::core::finding::{Finding, Fix};
-use crate::core::model::{ClusterId, RoleName};
+use crate::core::model::{AuthMode, RoleName};
 use crate::core::rules::behaviour_of;
 
-/// The steps, which end in the change itself, or none if none are needed or known.
+/// The steps, which end in the change itself, or `None` if none are needed or known.
 ///
-/// `site` and `before` are as they are now, and `faults` are what the change would add.
-pub fn safe_order(change: &Change, site: Site, faults: &[&Finding], before: &Report) -> Vec<Fix> {
-    known_order(change, site, faults, before).unwrap_or_default()
-}
-
-fn known_order(
+/// `site`, `coverage` and `before` are as they are now, and `faults` are what the change would add.
+/// Only a switch to `API` has a `migration`.
+pub fn safe_order(
     change: &Change,
     site: Site,
-    faults: &[&Finding],
+    coverage: &Coverage,
     before: &Report,
+    faults: &[&Finding],
+    migration: Option<&Migration>,
 ) -> Option<Vec<Fix>> {
-    let coverage = Coverage::new(site.account, Memory::NONE);
     let commands = Commands::new(site.account.address());
     match change {
         Change::AuthMode { cluster, mode } => {
-            let cluster = cluster_at(&coverage, site, cluster)?;
-            Some(migration::steps(cluster, *mode, faults))
+            let cluster = site.cluster(coverage, cluster)?;
+            match mode {
+                AuthMode::Api => Some(migration::to_api(cluster, migration?, faults)),
+                AuthMode::ApiAndConfigMap => Some(migration::to_both(cluster, faults)),
+                AuthMode::ConfigMap => None,
+            }
         }
         Change::DeleteNodegroup { cluster, name } if !faults.is_empty() => {
-            let cluster = cluster_at(&coverage, site, cluster)?;
+            let cluster = site.cluster(coverage, cluster)?;
             let warning = warning_against_deleting(cluster, name, before)?;
             let delete = commands.delete_nodegroup(cluster.id(), name);
             with_a_check_between(
@@ -60,15 +62,6 @@ fn known_order(
         }
         Change::DeleteNodegroup { .. } | Change::AwsAuth { .. } | Change::Terraform { .. } => None,
     }
-}
-
-fn cluster_at<'c, 'a>(
-    coverage: &'c Coverage<'a>,
-    site: Site,
-    name: &str,
-) -> Option<&'c ClusterView<'a>> {
-    let region = &site.region?.name;
-    coverage.cluster(ClusterId { region, name })
 }
 
 /// `None` if there is nothing to prepare.
