@@ -31,6 +31,11 @@ const EXIT_CODES_OF_ACCESS: &str = "Exit codes:
   2  the run could not start
   3  something could not be read";
 
+const EXIT_CODES_OF_RESTORE: &str = "Exit codes:
+  0  the steps are printed, or none are needed
+  2  the ledger does not know the cluster or the version, or the run could not start
+  3  aws-auth could not be read, so only --without-kubectl can help";
+
 /// Finds Kubernetes nodes on AWS that have lost, or are about to lose, their IAM identity.
 #[derive(Debug, Parser)]
 #[command(name = PROGRAM, version, after_help = EXIT_CODES)]
@@ -82,6 +87,11 @@ pub enum CommandArgs {
         #[command(flatten)]
         report: ReportArgs,
     },
+    /// Show the versions of a cluster's aws-auth that the monitor has stored
+    History(LedgerClusterArgs),
+    /// Print the way back after an edit of aws-auth; it runs nothing
+    #[command(after_help = EXIT_CODES_OF_RESTORE)]
+    Restore(RestoreArgs),
     /// Run the Lambda handler once, here, with the AUDITOR_ variables of this shell
     Handle {
         /// The payload; - is standard input
@@ -155,6 +165,47 @@ pub struct GrantArgs {
     pub connection: ConnectionArgs,
     #[arg(long, value_enum, default_value_t)]
     pub format: Format,
+}
+
+/// A cluster, and where the ledger of its monitor is.
+#[derive(Debug, Args)]
+pub struct LedgerClusterArgs {
+    pub cluster: String,
+    /// The cluster's region, if the ledger knows several of this name
+    #[arg(long)]
+    pub region: Option<String>,
+    /// The cluster's account, if the ledger knows several of this name
+    #[arg(long, value_name = "ID")]
+    pub account: Option<String>,
+    /// The name of the auditor's stack, or the `name` of its Terraform module; AUDITOR_TABLE wins
+    #[arg(long, default_value = DEFAULT_STACK, value_name = "NAME")]
+    pub stack: String,
+    /// The region of that stack [default: --region, and then that of the profile or AWS_REGION]
+    #[arg(long, value_name = "REGION")]
+    pub stack_region: Option<String>,
+    /// The AWS profile for the account of that stack
+    #[arg(long)]
+    pub profile: Option<String>,
+    #[arg(long, value_enum, default_value_t)]
+    pub format: TextOrJson,
+}
+
+#[derive(Debug, Args)]
+pub struct RestoreArgs {
+    #[command(flatten)]
+    pub cluster: LedgerClusterArgs,
+    /// The version to go back to [default: the one before the edit that broke the cluster]
+    #[arg(long, value_name = "VERSION")]
+    pub to: Option<u64>,
+    /// For someone who is locked out: let the administrators and nodes in through AWS's API
+    #[arg(long)]
+    pub without_kubectl: bool,
+    /// The AWS profile for the cluster's account, if the stack is in another
+    #[arg(long, value_name = "PROFILE")]
+    pub cluster_profile: Option<String>,
+    /// Without that, the role to assume there [default: eks-role-auditor-member]
+    #[arg(long, value_name = "NAME", env = "AUDITOR_MEMBER_ROLE")]
+    pub member_role: Option<String>,
 }
 
 #[derive(Debug, Args)]

@@ -108,6 +108,7 @@ fn alert_of_worst_place(report: &Report, now: Timestamp) -> Option<Alert> {
                 finding,
                 flapping: false,
                 caveat: None,
+                edit: None,
             });
         }
     }

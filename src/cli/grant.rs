@@ -2,15 +2,15 @@
 
 use super::args::GrantArgs;
 use super::connect::connect;
+use super::one_cluster::{eks_cluster, read_request};
 use super::{CliError, Exit, console};
 use crate::core::coverage::{ClusterView, Coverage, Memory};
 use crate::core::finding::Fix;
 use crate::core::fix::grant::{doubt_about_service_account, grant};
-use crate::core::model::{AWS_NODE, Account, Arn, ClusterId, RoleName, Scope};
+use crate::core::model::{AWS_NODE, Account, Arn, ClusterId, RoleName};
 use crate::core::report::{self, Format};
 use crate::core::text::code;
-use crate::io::collect::stacks::StackDepth;
-use crate::io::collect::{self, ReadRequest};
+use crate::io::collect;
 
 pub async fn run(args: &GrantArgs) -> Result<Exit, CliError> {
     let Some(arn) = Arn::role(&args.role_arn) else {
@@ -21,7 +21,9 @@ pub async fn run(args: &GrantArgs) -> Result<Exit, CliError> {
         region: session.region(),
         name: &args.cluster,
     };
-    let account = collect::account(&session, read_request(id, RoleName::new(arn.name()))).await;
+    let mut request = read_request(id);
+    request.scope.roles.insert(RoleName::new(arn.name()));
+    let account = collect::account(&session, request).await;
 
     let coverage = Coverage::new(&account, Memory::NONE);
     let cluster = eks_cluster(&coverage, id)?;
@@ -35,41 +37,6 @@ pub async fn run(args: &GrantArgs) -> Result<Exit, CliError> {
     let fix = grant(cluster, role_arn).map_err(|error| error.to_string())?;
     console::print(&render(&fix, args.format))?;
     Ok(Exit::Clean)
-}
-
-fn read_request(cluster: ClusterId, role: RoleName) -> ReadRequest {
-    let mut scope = Scope::default();
-    scope.add_cluster(cluster.region, cluster.name);
-    scope.roles.insert(role);
-    ReadRequest {
-        scope,
-        stacks: StackDepth::InScope,
-        ..ReadRequest::default()
-    }
-}
-
-/// The cluster, or else the reason why it could not be read, or that there is none.
-fn eks_cluster<'c, 'a>(
-    coverage: &'c Coverage<'a>,
-    id: ClusterId,
-) -> Result<&'c ClusterView<'a>, String> {
-    if let Some(cluster) = coverage.cluster(id)
-        && cluster.is_eks()
-    {
-        return Ok(cluster);
-    }
-    match coverage
-        .gaps()
-        .iter()
-        .find(|gap| gap.cluster == Some(id.name))
-    {
-        Some(gap) => Err(gap.failure.to_string()),
-        None => Err(format!(
-            "there is no EKS cluster {} in {}",
-            code(id.name),
-            code(id.region)
-        )),
-    }
 }
 
 /// Points out what suggests that the user meant another role or cluster, and what had to be assumed.

@@ -10,7 +10,9 @@ mod demo;
 mod doctor;
 mod grant;
 mod handle;
+mod history;
 mod reference;
+mod restore;
 mod snapshot;
 pub mod what_if;
 mod why;
@@ -20,7 +22,9 @@ mod args;
 mod connect;
 mod console;
 mod exit;
+mod ledger;
 mod load;
+mod one_cluster;
 mod saved;
 mod suppressions;
 
@@ -92,6 +96,8 @@ async fn dispatch(command: CommandArgs) -> Result<Exit, CliError> {
             connection,
             report,
         } => handle::run(&event, &connection, &report).await,
+        CommandArgs::History(args) => history::run(&args).await,
+        CommandArgs::Restore(args) => restore::run(&args).await,
         CommandArgs::Grant(args) => grant::run(&args).await,
         CommandArgs::Doctor(args) => doctor::run(&args).await,
         CommandArgs::Explain { rule, format } => reference::explain(rule.as_deref(), format),

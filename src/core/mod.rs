@@ -21,6 +21,7 @@ pub mod naming;
 pub mod notify;
 pub mod packed;
 pub mod report;
+pub mod restore;
 pub mod rules;
 pub mod template;
 pub mod text;

@@ -8,7 +8,7 @@ use regex_lite::Regex;
 use super::{files, product};
 
 /// The modules of `src/core`. Each may use only those that stand before it.
-const CORE_ORDER: [&str; 24] = [
+const CORE_ORDER: [&str; 25] = [
     "text",
     "lines",
     "packed",
@@ -31,6 +31,7 @@ const CORE_ORDER: [&str; 24] = [
     "trigger",
     "ledger",
     "monitor",
+    "restore",
     "report",
     "notify",
 ];

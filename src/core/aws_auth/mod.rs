@@ -9,6 +9,7 @@
 //! holds one [`Mapping`] from an IAM ARN to a Kubernetes identity.
 
 mod decode;
+mod diff;
 pub mod edit;
 mod go_yaml;
 mod keys;
@@ -24,6 +25,7 @@ use std::collections::BTreeMap;
 use crate::core::model::{Arn, ConfigMap, is_account_id};
 use edit::{Change, Edit, Verifier};
 
+pub use diff::{RowChange, row_changes};
 pub use go_yaml::SyntaxError;
 pub use keys::{MAP_ACCOUNTS, MAP_ROLES, MAP_USERS, is_mapping_key};
 pub use mapping::{EVERYONE_GROUP, FoldedArn, MASTERS_GROUP, Mapping, NODES_GROUP};

@@ -2,7 +2,7 @@
 
 use super::script::AND_THEN;
 use super::{Command, Commands};
-use crate::core::aws_auth::edit::Edit;
+use crate::core::aws_auth::edit::{Edit, Restoration};
 use crate::core::model::{AWS_NODE, AccountId, ClusterId};
 use crate::core::text::{json_string, shell};
 
@@ -32,18 +32,45 @@ impl Commands<'_> {
         }
     }
 
+    /// The rows go through `printf`, which is built into the shell and so takes any number.
+    pub fn restore_aws_auth(self, cluster: ClusterId, restoration: &Restoration) -> Command {
+        let mut lines = Vec::new();
+        let mut documents = "\"$old\"".to_owned();
+        let mut program = Vec::new();
+        for (key, edit) in &restoration.edits {
+            if let Some(input) = &edit.input {
+                let printed = print_lines(input.split_terminator('\n'));
+                lines.push(format!("{key}=$({printed} | jq -Rs .)"));
+                documents += &format!(" \"${key}\"");
+                program.push(format!(".[{}] as ${key}", lines.len()));
+            }
+        }
+        program.push(".[0]".to_owned());
+        program.extend(restoration.edits.values().map(|edit| edit.program.clone()));
+        let program = shell(&program.join(" | "));
+        let new = format!("printf '%s\\n' {documents} | jq -s {program}");
+        lines.push(self.replace_aws_auth(cluster, &new));
+        self.change(cluster.region, lines.join(AND_THEN))
+    }
+
+    fn pass_aws_auth_through(self, cluster: ClusterId, jq_program: &str) -> Command {
+        let new = format!("printf %s \"$old\" | jq {}", shell(jq_program));
+        self.change(cluster.region, self.replace_aws_auth(cluster, &new))
+    }
+
+    /// `new` is the shell that prints the changed ConfigMap, given the present one in `$old`.
+    ///
     /// `replace` sends the resourceVersion that `get` saw, so a concurrent change is not
     /// overwritten. The three parts are no pipeline, because that would hide a failure of the
     /// first two.
-    fn pass_aws_auth_through(self, cluster: ClusterId, jq_program: &str) -> Command {
+    fn replace_aws_auth(self, cluster: ClusterId, new: &str) -> String {
         let kubectl = self.kubectl(cluster);
-        let program = shell(jq_program);
         let lines = [
             format!("old=$({kubectl} get configmap aws-auth -o json)"),
-            format!("new=$(printf %s \"$old\" | jq {program})"),
+            format!("new=$({new})"),
             format!("printf %s \"$new\" | {kubectl} replace -f -"),
         ];
-        self.change(cluster.region, lines.join(AND_THEN))
+        lines.join(AND_THEN)
     }
 
     /// Lets the group [`READERS`] read what the auditor reads, and nothing else. Each step replaces
@@ -77,10 +104,7 @@ impl Commands<'_> {
             "rules:".to_owned(),
         ];
         manifest.extend(rules.iter().map(|rule| format!("- {rule}")));
-        let mut text = r"printf '%s\n'".to_owned();
-        for line in manifest {
-            text += &format!(" \\\n  {}", shell(&line));
-        }
+        let text = print_lines(manifest.iter().map(String::as_str));
         let kubectl = self.kubectl(cluster);
         self.change(cluster.region, format!("{text} |\n  {kubectl} apply -f -"))
     }
@@ -114,6 +138,15 @@ impl Commands<'_> {
         let context = format!("arn:{partition}:eks:{region}:{number}:cluster/{name}");
         format!("kubectl --context {} -n kube-system", shell(&context))
     }
+}
+
+/// The shell that prints these lines, and that has a line of its own for each.
+fn print_lines<'l>(lines: impl Iterator<Item = &'l str>) -> String {
+    let mut text = r"printf '%s\n'".to_owned();
+    for line in lines {
+        text += &format!(" \\\n  {}", shell(line));
+    }
+    text
 }
 
 /// A rule of a Kubernetes role, as one line of YAML.

@@ -27,7 +27,7 @@ impl Cause {
         }
     }
 
-    fn is_aws_auth_edit(&self) -> bool {
+    pub fn is_aws_auth_edit(&self) -> bool {
         self.event.starts_with(AWS_AUTH_EDIT)
     }
 

@@ -17,11 +17,7 @@ pub fn readmit(cluster: &ClusterView, former: &[&Principal]) -> Fix {
     let mut entries = entries_for(cluster, former);
     entries.truncate(MOST_READMITTED);
     let admit = if entries.is_empty() {
-        Fix::new(
-            "Make the role or user that runs these commands an administrator, through an access \
-             entry.",
-            [Commands::new(cluster.account()).make_caller_an_administrator(cluster.id())],
-        )
+        admit_the_caller(cluster)
     } else {
         let names = codes(entries.iter().map(|entry| bare_name(&entry.principal)));
         Fix::new(
@@ -34,6 +30,14 @@ pub fn readmit(cluster: &ClusterView, former: &[&Principal]) -> Fix {
     } else {
         admit
     }
+}
+
+/// For a cluster that reads access entries, and of which no administrator can be brought back.
+pub fn admit_the_caller(cluster: &ClusterView) -> Fix {
+    Fix::new(
+        "Make the role or user that runs these commands an administrator, through an access entry.",
+        [Commands::new(cluster.account()).make_caller_an_administrator(cluster.id())],
+    )
 }
 
 /// The entries that make administrators of those former ones that can still be.

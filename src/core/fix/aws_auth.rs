@@ -1,8 +1,8 @@
 //! Fixes that change the aws-auth ConfigMap.
 
-use crate::core::aws_auth::edit::{Change, Edit};
+use crate::core::aws_auth::edit::{Change, Edit, Restoration};
 use crate::core::aws_auth::{AwsAuth, Mapping, RowRef};
-use crate::core::commands::Commands;
+use crate::core::commands::{Command, Commands};
 use crate::core::coverage::ClusterView;
 use crate::core::finding::Fix;
 use crate::core::text::{code, codes};
@@ -69,21 +69,33 @@ pub fn open_editor(cluster: Option<&ClusterView>, advice: &str) -> Fix {
     }
 }
 
+/// Brings back the rows of an earlier version.
+pub fn restore(cluster: &ClusterView, advice: &str, restoration: &Restoration) -> Fix {
+    let write = Commands::new(cluster.account()).restore_aws_auth(cluster.id(), restoration);
+    write_with(cluster, advice, vec![write])
+}
+
 /// Changes aws-auth by the edits if there are safe ones, and otherwise in an editor.
 fn change(cluster: &ClusterView, advice: &str, edits: Option<Vec<Edit>>) -> Fix {
+    let commands = Commands::new(cluster.account());
+    let writes = match edits {
+        Some(edits) => edits
+            .iter()
+            .map(|edit| commands.rewrite_aws_auth(cluster.id(), edit))
+            .collect(),
+        None => vec![commands.open_aws_auth_in_editor(cluster.id())],
+    };
+    write_with(cluster, advice, writes)
+}
+
+/// The writes, after what they need: a context for kubectl, and a ConfigMap to write to.
+fn write_with(cluster: &ClusterView, advice: &str, writes: Vec<Command>) -> Fix {
     let commands = Commands::new(cluster.account());
     let mut steps = vec![commands.update_kubeconfig(cluster.id())];
     if cluster.lacks_aws_auth() {
         steps.push(commands.create_aws_auth(cluster.id()));
     }
-    match edits {
-        Some(edits) => {
-            for edit in &edits {
-                steps.push(commands.rewrite_aws_auth(cluster.id(), edit));
-            }
-        }
-        None => steps.push(commands.open_aws_auth_in_editor(cluster.id())),
-    }
+    steps.extend(writes);
     let mut summary = advice.to_owned();
     if let Some(tool) = cluster.aws_auth().and_then(declarative_manager) {
         summary += &format!(

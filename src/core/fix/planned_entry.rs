@@ -190,12 +190,16 @@ impl PlannedEntry {
             groups: &self.groups,
         };
         let stale = self.stale_predecessor(cluster);
-        let mut steps = vec![identity::create_entry(
-            cluster,
-            stale,
-            &self.principal,
-            &new,
-        )];
+        let present = cluster.access().principal(&self.principal);
+        let mut steps = Vec::new();
+        if stale.is_some() || !present.is_some_and(Principal::has_entry) {
+            steps.push(identity::create_entry(
+                cluster,
+                stale,
+                &self.principal,
+                &new,
+            ));
+        }
         let commands = Commands::new(cluster.account());
         for policy in &self.policies {
             steps.push(commands.associate(cluster.id(), &self.principal, policy));

@@ -129,6 +129,7 @@ impl Decider<'_> {
         if self.look.started < self.newest_look_at(entry, &areas) && !has_happened {
             return Effect::Ignored;
         }
+        let state_before = (entry.open, entry.revision, entry.remind);
         let effect = match seen {
             // A node source that is gone can keep a finding open, and cannot start one.
             Some(finding) if entry.is_live() || !finding.only_lingers() => {
@@ -136,6 +137,9 @@ impl Decider<'_> {
             }
             _ => self.apply_absence(entry),
         };
+        if (entry.open, entry.revision, entry.remind) != state_before {
+            entry.edit = self.look.edit.cloned();
+        }
         let is_in_whole_area = areas
             .iter()
             .any(|area| self.look.whole_areas.contains(area));

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use super::history::LastEdit;
 use super::{Audience, Notice, NoticeOptions, Status};
 use crate::core::audit::Basis;
 use crate::core::finding::{Cause, Finding, Resolution};
@@ -77,6 +78,9 @@ pub struct Entry {
     /// What was unchecked when it was fixed, if the nodes may be out for that reason.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub(super) caveat: Option<String>,
+    /// The edit of aws-auth that its latest news followed.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) edit: Option<LastEdit>,
 }
 
 impl Entry {
@@ -98,6 +102,7 @@ impl Entry {
             remind: false,
             basis: Basis::default(),
             caveat: None,
+            edit: None,
         }
     }
 
@@ -176,6 +181,7 @@ impl Entry {
                 status,
                 finding: self.finding.clone(),
                 flapping: self.flapping && self.open,
+                edit: self.edit.clone(),
                 caveat: match status {
                     Status::Resolved(_) => self.caveat.clone(),
                     Status::Opened | Status::Changed | Status::Reminder => None,

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use super::history::LastEdit;
 use super::{Area, Entry};
 use crate::core::audit::{AccountAudit, Basis};
 use crate::core::finding::{Cause, Finding, Resolution};
@@ -11,6 +12,8 @@ pub struct Look<'a> {
     /// When it began to read. What it saw is no older than this.
     pub started: Timestamp,
     pub cause: Option<&'a Cause>,
+    /// The edit of aws-auth that its news would follow, if there is one.
+    pub edit: Option<&'a LastEdit>,
     pub seen: &'a [Finding],
     /// The areas of the place in which it covered every finding.
     pub whole_areas: Vec<Area>,

@@ -3,6 +3,7 @@
 use jiff::SignedDuration;
 
 use super::Place;
+use super::history::LastEdit;
 use crate::core::finding::{Finding, Resolution, Severity};
 use crate::core::model::Failure;
 
@@ -16,6 +17,8 @@ pub struct Notice {
     pub flapping: bool,
     /// For a finding that is fixed, why its nodes may not be back even so.
     pub caveat: Option<String>,
+    /// The edit of aws-auth that it follows.
+    pub edit: Option<LastEdit>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

@@ -8,8 +8,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AccountId, Arn, Chain, Cluster, Failure, Iam, Instance, ProfileName, Read, Role, RoleName,
-    ScalingGroup, Scope, Stack, role_arn,
+    AccountId, Arn, Chain, Cluster, ClusterId, Failure, Iam, Instance, ProfileName, Read, Role,
+    RoleName, ScalingGroup, Scope, Stack, role_arn,
 };
 use crate::core::text::{code, codes, count};
 
@@ -118,6 +118,15 @@ impl Account {
         self.regions.iter().find(|region| region.name == name)
     }
 
+    /// The cluster, if it is in EKS and could be read.
+    pub fn eks_cluster(&self, id: ClusterId) -> Option<&Cluster> {
+        self.region(id.region)?
+            .clusters
+            .found()?
+            .get(id.name)?
+            .found()
+    }
+
     fn may_have_cluster(&self, name: &str) -> bool {
         self.failure.is_some()
             || self
@@ -141,6 +150,14 @@ impl Region {
     /// The EKS clusters that could be read.
     pub fn clusters(&self) -> impl Iterator<Item = (&String, &Cluster)> {
         self.clusters.found_items()
+    }
+
+    /// The names of the EKS clusters that could be read, and of the clusters that tags name.
+    pub fn cluster_names(&self) -> BTreeSet<&String> {
+        let in_eks = self.clusters().map(|(name, _)| name);
+        let of_groups = self.groups().iter().map(|group| &group.cluster);
+        let of_instances = self.instances().iter().map(|instance| &instance.cluster);
+        in_eks.chain(of_groups).chain(of_instances).collect()
     }
 
     /// The chains of the EKS clusters that could be read, apart from those being deleted.

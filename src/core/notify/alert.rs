@@ -28,13 +28,12 @@ impl Alert {
     pub fn new(partition: &str, place: &Place, notices: &[Notice]) -> Self {
         let items = arrange(notices);
         let headline = Headline::new(place, &items);
-        let heading = heading(place);
         Self {
             subject: headline.email_subject(),
-            email: fit::body(Wording::new(Medium::Email, partition), &heading, &items),
+            email: fit::body(Wording::new(Medium::Email, partition), place, &items),
             title: headline.slack_title(),
-            description: fit::body(Wording::new(Medium::Slack, partition), &heading, &items),
-            thread: digest(&[&heading]),
+            description: fit::body(Wording::new(Medium::Slack, partition), place, &items),
+            thread: digest(&[&heading(place)]),
         }
     }
 

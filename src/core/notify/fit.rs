@@ -4,16 +4,25 @@
 //! left out from the end, and the body says how many.
 
 use super::arrange::Item;
-use super::wording::{FixCommands, Wording};
+use super::edit;
+use super::wording::{FixCommands, Wording, heading};
+use crate::core::ledger::Place;
 
 /// Room for the words that say how many findings did not fit, and for the last line breaks.
 const CLOSING_WORDS_BYTES: usize = 80;
 
-pub(super) fn body(wording: Wording, heading: &str, items: &[Item]) -> String {
-    let mut text = wording.medium.escape(heading);
+pub(super) fn body(wording: Wording, place: &Place, items: &[Item]) -> String {
+    let mut text = wording.medium.escape(&heading(place));
     let Some(first) = items.first() else {
         return text;
     };
+    text += &wording.cause_line(&first.notice.finding, None);
+    // The way back comes first, since the findings' own commands may need the access that is lost.
+    if let Some(edit) = edit::latest(items)
+        && let Some(paragraph) = edit::paragraph(wording.medium, place, edit)
+    {
+        text += &format!("\n\n{paragraph}");
+    }
     let link = wording.console_link(&first.notice.finding);
     let audit_command = wording.audit_command(&first.notice.finding);
     let closing_bytes = CLOSING_WORDS_BYTES + audit_command.len() + link.len();
@@ -30,7 +39,8 @@ pub(super) fn body(wording: Wording, heading: &str, items: &[Item]) -> String {
 
 /// Appends items until one would take the text past `most_bytes`, and returns how many it appended.
 fn append_items(text: &mut String, wording: Wording, items: &[Item], most_bytes: usize) -> usize {
-    let mut above = None;
+    // The cause of the first has been named already.
+    let mut above = items.first().map(|first| &first.notice.finding);
     for (index, item) in items.iter().enumerate() {
         let finding = &item.notice.finding;
         let cause_line = wording.cause_line(finding, above);

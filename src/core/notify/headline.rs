@@ -1,10 +1,12 @@
 //! The one line that sums an alert up: its title in Slack, and its subject in email.
 
 use super::arrange::{Item, is_resolved};
+use super::edit;
 use super::medium::Medium;
 use crate::core::finding::{Finding, Resolution, Severity};
 use crate::core::ledger::{Place, Status};
 use crate::core::report::nodes_in_words;
+use crate::core::rules;
 use crate::core::text::{code, count, shorten};
 
 /// A long name is cut, so that the news after it can still be seen.
@@ -39,6 +41,11 @@ impl<'a> Headline<'a> {
                 name,
                 icon: icon(worst),
                 news: open_news(&open, worst),
+            },
+            None if edit::latest(items).is_some_and(|edit| edit.is_harmful) => Self {
+                name,
+                icon: ":warning:",
+                news: format!("{all} closed, but aws-auth still locks others out"),
             },
             None if items.iter().any(|item| item.notice.caveat.is_some()) => Self {
                 name,
@@ -105,6 +112,12 @@ fn open_news(open: &[&Finding], worst: Severity) -> String {
         .filter(|finding| finding.severity >= Severity::High);
     if let Some(nodes) = nodes_in_words(serious) {
         news += &format!(", {nodes} at risk");
+    }
+    if open
+        .iter()
+        .any(|finding| rules::behaviour_of(finding).keeps_people_out)
+    {
+        news += ", no administrator";
     }
     news
 }

@@ -5,6 +5,7 @@
 
 mod alert;
 mod arrange;
+mod edit;
 mod finding_message;
 mod fit;
 mod headline;

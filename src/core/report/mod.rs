@@ -5,8 +5,10 @@
 pub mod access;
 mod explain;
 mod grid;
+pub mod history;
 mod markdown;
 mod people;
+pub mod restore;
 mod sarif;
 mod table;
 mod terminal;

@@ -24,8 +24,6 @@ pub struct ReadRequest {
     pub probe_one_role: bool,
     /// Roles to read with their policies, even if no node uses them.
     pub more_roles: BTreeSet<RoleName>,
-    /// Roles to read without their policies, even if no cluster maps them.
-    pub roles_to_look_up: BTreeSet<RoleName>,
     /// The ARNs of managed policies to read, even if no node role has them.
     pub more_policies: BTreeSet<String>,
     /// Instance profiles to read with their roles, even if no group or instance uses them.

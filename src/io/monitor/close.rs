@@ -42,6 +42,7 @@ pub(super) async fn run(
     let look = Look {
         started: Timestamp::now(),
         cause: None,
+        edit: None,
         seen: &[],
         whole_areas: Vec::new(),
         resolver: &ResolveAtOnce {

@@ -5,6 +5,7 @@ use jiff::Timestamp;
 
 use super::error::first_error;
 use super::look::Reading;
+use super::remember::Remembering;
 use super::{Error, Invocation, next_look, parts, role_users};
 use crate::core::audit::AccountAudit;
 use crate::core::concurrent::each;
@@ -12,6 +13,7 @@ use crate::core::coverage::Memory;
 use crate::core::finding::Finding;
 use crate::core::ledger::index::{ClusterRecord, Index, Record};
 use crate::core::ledger::{self, Look, Place};
+use crate::core::model::Failure;
 use crate::core::monitor::follow_up;
 use crate::core::monitor::index_changes::{self, IndexChange};
 use crate::core::monitor::places::{self, EnteredPlace};
@@ -99,27 +101,67 @@ struct Conclusion<'a> {
     audit: &'a AccountAudit<'a>,
 }
 
-impl Conclusion<'_> {
+impl<'a> Conclusion<'a> {
     async fn enter(&self, place: Place, seen: Vec<Finding>) -> Result<EnteredPlace, Error> {
         let account = &self.reading.account;
-        // A sweep resolves the findings of a deleted cluster only if the index has the cluster. So
-        // it goes there before it has any findings.
+        let remembering = self.remembering(&place)?;
+        // A sweep resolves the findings of a deleted cluster, and deletes its history, only if the
+        // index has the cluster. So it goes there before it has either.
         if let Some(cluster) = place.cluster_id()
-            && !seen.is_empty()
+            && (!seen.is_empty() || remembering.is_some())
             && self.index.cluster(cluster).is_none()
         {
             let record = Record::from(ClusterRecord::placeholder(&account.id, cluster));
             self.invocation.remember(&record).await?;
         }
+        let mut edit = None;
+        if let Some(remembering) = &remembering {
+            // A later look at the same event may see someone else's edit.
+            let cause = if self.work.hops == 0 {
+                self.work.cause.as_ref()
+            } else {
+                None
+            };
+            edit = self
+                .invocation
+                .in_time(remembering.aws_auth(cause))
+                .await??;
+        }
         let look = Look {
             started: self.reading.started,
             cause: self.work.cause.as_ref(),
+            edit: edit.as_ref(),
             seen: &seen,
             whole_areas: places::whole_areas(self.audit, &place),
             resolver: self.audit,
         };
         let outcome = self.invocation.enter(&place, &look).await?;
+        if let Some(remembering) = &remembering {
+            self.invocation.in_time(remembering.access()).await??;
+        }
         Ok(EnteredPlace { place, outcome })
+    }
+
+    /// `None` for a place that has no history to enter, such as an account or a deleted cluster.
+    fn remembering<'r>(&'r self, place: &'r Place) -> Result<Option<Remembering<'r, 'a>>, Failure> {
+        let cluster = place
+            .cluster_id()
+            .and_then(|id| self.audit.coverage.cluster(id));
+        let (Some(table), Some(cluster), Some(history)) = (
+            &self.invocation.monitor.table,
+            cluster,
+            self.reading.histories.get(place),
+        ) else {
+            return Ok(None);
+        };
+        Ok(Some(Remembering {
+            table,
+            place,
+            audit: self.audit,
+            cluster,
+            history: history.as_ref().map_err(Failure::clone)?,
+            started: self.reading.started,
+        }))
     }
 
     async fn queue_next_look(&self, entered: &[EnteredPlace]) -> Result<(), Error> {
@@ -150,7 +192,9 @@ impl Conclusion<'_> {
     }
 
     async fn update_region_records(&self) -> Result<(), Error> {
-        let Reading { account, started } = self.reading;
+        let Reading {
+            account, started, ..
+        } = self.reading;
         for record in index_changes::region_records(account, self.index, *started) {
             self.invocation.remember(&Record::Region(record)).await?;
         }

@@ -76,6 +76,7 @@ async fn report_refusal(
     let look = Look {
         started: Timestamp::now(),
         cause: Some(&event.cause),
+        edit: None,
         seen: &findings.active,
         whole_areas: Vec::new(),
         resolver: &ResolveNothing,

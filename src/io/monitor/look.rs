@@ -5,6 +5,7 @@ use std::time::Duration;
 use jiff::{SignedDuration, Timestamp};
 use tokio::time::sleep;
 
+use super::recall::{self, Histories};
 use super::{Error, Invocation, conclude, read_request};
 use crate::core::model::{Account, Scope};
 use crate::core::monitor::{follow_up, packed_iam};
@@ -22,6 +23,18 @@ pub(super) struct Reading {
     pub account: Account,
     /// When the oldest part of it began to be read.
     pub started: Timestamp,
+    pub histories: Histories,
+}
+
+impl Reading {
+    /// A reading whose clusters' histories have not been read.
+    pub fn new(account: Account, started: Timestamp) -> Self {
+        Self {
+            account,
+            started,
+            histories: Histories::new(),
+        }
+    }
 }
 
 pub(super) async fn run(
@@ -30,15 +43,17 @@ pub(super) async fn run(
     scope: Scope,
 ) -> Result<Reading, Error> {
     let index = invocation.index_of(&work.account).await?;
-    let memory = index.memory(Timestamp::now());
+    let mut memory = index.memory(Timestamp::now());
     let request = invocation
         .in_time(read_request::build(
             invocation, work, scope, &index, &memory,
         ))
         .await??;
-    let reading = invocation
+    let mut reading = invocation
         .in_share_of_time(SHARE_FOR_READING, read(invocation, work, request))
         .await?;
+    reading.histories =
+        Box::pin(recall::run(invocation, &mut reading.account, &mut memory)).await?;
     conclude::run(invocation, work, &reading, &index, &memory).await?;
 
     if let Some(queue) = &invocation.monitor.queue
@@ -72,7 +87,7 @@ async fn read(invocation: &Invocation<'_>, work: &Work, mut request: ReadRequest
         {
             sleep(wait).await;
         } else {
-            return Reading { account, started };
+            return Reading::new(account, started);
         }
     }
 }

@@ -7,7 +7,7 @@ use super::{Error, Invocation};
 use crate::core::ledger::index::{ClusterRecord, Index, Use};
 use crate::core::model::{
     ClusterId, Failure, FailureKind, ResourceKind, Scope, Stack, cluster_api_twin, is_iam_name,
-    is_region, stack_name,
+    is_region, permission_set, stack_name,
 };
 use crate::core::trigger::{IamChange, Target};
 use crate::io::aws::Session;
@@ -158,6 +158,9 @@ impl<'a> Router<'a> {
             && is_iam_name(role)
         {
             changed.push(Use::Role(role));
+            if change.created {
+                changed.extend(permission_set(role).map(Use::PermissionSet));
+            }
             if change.naming {
                 self.scope.roles.insert(role.clone());
                 self.scope.roles.extend(cluster_api_twin(role));

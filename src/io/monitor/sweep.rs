@@ -78,6 +78,7 @@ async fn report_listing(
     let look = Look {
         started,
         cause: None,
+        edit: None,
         seen: &seen,
         whole_areas: Vec::new(),
         resolver: &ResolveAtOnce {
@@ -205,10 +206,7 @@ async fn report_unreadable(
         invocation.remember(&record).await?;
     }
     let session = invocation.monitor.accounts.session(&work.account);
-    let reading = Reading {
-        account: closed(&session, failure),
-        started: Timestamp::now(),
-    };
+    let reading = Reading::new(closed(&session, failure), Timestamp::now());
     conclude::run(invocation, work, &reading, index, Memory::NONE).await
 }
 

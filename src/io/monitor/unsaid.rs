@@ -52,6 +52,7 @@ async fn send_for(invocation: &Invocation<'_>, mark: &Unsaid) -> Result<Option<P
     let look = Look {
         started: Timestamp::now(),
         cause: None,
+        edit: None,
         seen: &[],
         whole_areas: Vec::new(),
         resolver: &ResolveNothing,

@@ -51,6 +51,11 @@ pub fn block_row(section: &Section, mapping: &Mapping, indent: &str) -> String {
     row
 }
 
+pub fn block_rows(section: &Section, mappings: &[&Mapping], indent: &str) -> String {
+    let rows = mappings.iter().map(|row| block_row(section, row, indent));
+    rows.collect()
+}
+
 /// Writes a row for a flow list, as JSON.
 pub fn flow_row(section: &Section, mapping: &Mapping) -> String {
     let row = serde_json::json!({

@@ -7,12 +7,14 @@ mod add;
 mod layout;
 mod repeat;
 mod replace;
+mod restore;
 mod substitution;
 mod verify;
 
 pub(super) use add::add_row;
 pub use replace::Change;
 pub(super) use replace::change_rows;
+pub use restore::{Restoration, Texts};
 pub(super) use verify::Verifier;
 
 /// The jq that stops an edit whose text has changed since the audit.

@@ -1,7 +1,9 @@
 //! The resources that a cluster's findings depend on.
 
 use crate::core::coverage::{Binding, ClusterView};
-use crate::core::model::{ProfileName, ResourceKind, RoleName, StackResource, bare_name};
+use crate::core::model::{
+    ProfileName, ResourceKind, RoleName, StackResource, bare_name, permission_set,
+};
 use crate::core::text::digest;
 
 /// A resource that a cluster uses. An event about it calls for a look at the cluster.
@@ -19,6 +21,8 @@ pub enum Use<'a> {
     Issuer(&'a str),
     /// The CNI's service account, if it has another name than the usual one.
     ServiceAccount(&'a str),
+    /// A permission set of IAM Identity Center whose role is mapped, and may be made again.
+    PermissionSet(&'a str),
 }
 
 impl<'a> Use<'a> {
@@ -52,6 +56,7 @@ impl<'a> Use<'a> {
             Self::Stack(name) => ("stack", name),
             Self::Issuer(issuer) => ("issuer", issuer),
             Self::ServiceAccount(name) => ("service account", name),
+            Self::PermissionSet(name) => ("permission set", name),
         };
         digest(&[kind, &name.to_ascii_lowercase()])
     }
@@ -62,6 +67,8 @@ pub(super) fn digests_of_uses(cluster: &ClusterView) -> Vec<String> {
     let region = cluster.unrecorded().region;
     let mapped_roles = cluster.mapped_roles();
     let mut uses: Vec<Use> = mapped_roles.iter().map(|role| Use::Role(role)).collect();
+    let sets = mapped_roles.iter().filter_map(|role| permission_set(role));
+    uses.extend(sets.map(Use::PermissionSet));
     for group in region.groups() {
         if group.cluster == cluster.id().name {
             uses.push(Use::Group(&group.name));

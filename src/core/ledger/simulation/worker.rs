@@ -27,6 +27,7 @@ pub async fn handle_message(world: &World, options: &NoticeOptions) -> Result<()
     let look = Look {
         started,
         cause: None,
+        edit: None,
         seen: &seen,
         whole_areas,
         resolver: &readable,

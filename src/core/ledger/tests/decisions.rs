@@ -62,6 +62,7 @@ impl TestLedger {
         let look = Look {
             started: now,
             cause: self.cause.as_ref(),
+            edit: None,
             seen,
             whole_areas: vec![area()],
             resolver: &Readable::Everything,
@@ -293,6 +294,7 @@ fn the_wait_runs_from_when_a_look_is_entered_however_old_its_data() {
     let look = Look {
         started: at(0),
         cause: None,
+        edit: None,
         seen: &[finding("a", Severity::High)],
         whole_areas: Vec::new(),
         resolver: &Readable::Everything,

@@ -9,6 +9,8 @@ pub(super) mod chain;
 mod convert;
 mod wanted;
 
+use std::collections::BTreeSet;
+
 use aws_sdk_iam::Client;
 use aws_sdk_iam::types::EntityType;
 use futures::join;
@@ -23,6 +25,25 @@ use crate::io::aws::{Gate, Session};
 
 /// The most items that IAM puts on a page.
 const PAGE_SIZE: i32 = 1000;
+
+/// Adds these roles to what has been read, without their policies, unless they are known already.
+pub async fn look_up(session: &Session, iam: &mut Iam, roles: BTreeSet<RoleName>) {
+    let reader = Reader(session);
+    let mut unknown = roles;
+    unknown.retain(|name| iam.role(name).is_none());
+    let wanted = WantedRoles {
+        role_only: unknown,
+        ..WantedRoles::default()
+    };
+    by_name::read_roles(&reader, iam, &wanted).await;
+    by_name::read_successors(&reader, iam, &wanted).await;
+    // The look did not need these, so a failure to read one must make no finding.
+    for name in &wanted.role_only {
+        if iam.role(name).is_some_and(|role| role.failure().is_some()) {
+            iam.roles.remove(name);
+        }
+    }
+}
 
 /// Makes the calls to one account's IAM.
 pub struct Reader<'a>(pub &'a Session);

@@ -8,6 +8,7 @@ use crate::io::collect::ReadRequest;
 use crate::io::collect::stacks::StackDepth;
 
 /// The roles to read, by how much of each is needed. A role can be in several of the sets.
+#[derive(Default)]
 pub struct WantedRoles {
     /// Node roles, and those to be treated as such, whose permissions are judged.
     pub with_policies: BTreeSet<RoleName>,
@@ -26,7 +27,7 @@ impl WantedRoles {
     pub fn new(account: &Account, request: &ReadRequest) -> Self {
         let mut wanted = Self {
             with_policies: request.more_roles.clone(),
-            role_only: &request.scope.roles | &request.roles_to_look_up,
+            role_only: request.scope.roles.clone(),
             with_profiles: BTreeSet::new(),
             of_chain: BTreeSet::new(),
         };

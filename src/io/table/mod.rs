@@ -1,15 +1,19 @@
 //! The ledger in DynamoDB. `docs/formats.md` describes the items.
 
+mod history;
+
 use std::collections::HashMap;
 
 use aws_sdk_dynamodb::Client;
 use aws_sdk_dynamodb::operation::delete_item::builders::DeleteItemFluentBuilder;
 use aws_sdk_dynamodb::operation::put_item::builders::PutItemFluentBuilder;
+use aws_sdk_dynamodb::operation::query::builders::QueryFluentBuilder;
 use aws_sdk_dynamodb::types::AttributeValue;
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::core::commands::LedgerAddress;
 use crate::core::ledger::index::{Index, Record};
 use crate::core::ledger::{
     Entry, Head, ItemKey, KeyRange, Place, QueuedLook, Store, UNSAID_PREFIX, Unsaid,
@@ -32,7 +36,7 @@ type Item = HashMap<String, AttributeValue>;
 
 pub struct Table {
     client: Client,
-    name: String,
+    address: LedgerAddress,
     gate: Gate,
 }
 
@@ -40,9 +44,17 @@ impl Table {
     pub fn new(session: &Session, name: &str) -> Self {
         Self {
             client: Client::new(session.config()),
-            name: name.to_owned(),
+            address: LedgerAddress {
+                account: session.account.clone(),
+                region: session.region().to_owned(),
+                table: name.to_owned(),
+            },
             gate: session.gate(session.region(), CALLS_AT_ONCE),
         }
+    }
+
+    pub fn address(&self) -> &LedgerAddress {
+        &self.address
     }
 
     pub async fn whole_index(&self) -> Result<Index, Failure> {
@@ -80,17 +92,20 @@ impl Table {
         Ok(())
     }
 
-    /// Deletes a record of the index.
+    /// Deletes a record of the index, and a cluster's history with it.
     pub async fn forget(&self, record: &Record) -> Result<(), Failure> {
-        let request = self.delete_request(ItemKey::Record(record));
-        self.gate.call(Call::DeleteItem, || request.send()).await?;
-        Ok(())
+        // Only the record leads to a cluster's history, so it goes last.
+        if let Record::Cluster(cluster) = record {
+            let place = Place::of_cluster(&cluster.account, cluster.id());
+            self.forget_history(&place).await?;
+        }
+        self.delete(self.delete_request(ItemKey::Record(record)))
+            .await
     }
 
     /// The newest look that was queued for the same work as this.
     pub async fn queued_look(&self, work: &Work) -> Result<Option<QueuedLook>, Failure> {
-        let items = self.query(KeyRange::One(ItemKey::QueuedLook(work))).await?;
-        items.first().map(read_body).transpose()
+        self.get(ItemKey::QueuedLook(work)).await
     }
 
     pub async fn note_queued_look(&self, work: &Work, look: &QueuedLook) -> Result<(), Failure> {
@@ -102,18 +117,31 @@ impl Table {
     }
 
     async fn query(&self, range: KeyRange<'_>) -> Result<Vec<Item>, Failure> {
+        self.send_query(self.query_request(range)).await
+    }
+
+    /// The body of the item, if there is one.
+    async fn get<T: DeserializeOwned>(&self, key: ItemKey<'_>) -> Result<Option<T>, Failure> {
+        let items = self.query(KeyRange::One(key)).await?;
+        items.first().map(read_body).transpose()
+    }
+
+    fn query_request(&self, range: KeyRange) -> QueryFluentBuilder {
         let request = self
             .client
             .query()
-            .table_name(&self.name)
+            .table_name(&self.address.table)
             .consistent_read(true)
             .expression_attribute_values(":pk", AttributeValue::S(range.partition_key()));
-        let request = match range.sort_key_prefix() {
+        match range.sort_key_prefix() {
             Some(prefix) => request
                 .key_condition_expression("pk = :pk AND begins_with(sk, :sk)")
                 .expression_attribute_values(":sk", AttributeValue::S(prefix)),
             None => request.key_condition_expression("pk = :pk"),
-        };
+        }
+    }
+
+    async fn send_query(&self, request: QueryFluentBuilder) -> Result<Vec<Item>, Failure> {
         let pages = request.into_paginator().send();
         self.gate
             .list(Call::Query, pages, |page| page.items.unwrap_or_default())
@@ -125,7 +153,7 @@ impl Table {
         let json = serde_json::to_string(body).unwrap_or_default();
         self.client
             .put_item()
-            .table_name(&self.name)
+            .table_name(&self.address.table)
             .item("pk", AttributeValue::S(key.partition_key()))
             .item("sk", AttributeValue::S(key.sort_key()))
             .item("version", number(VERSION))
@@ -135,9 +163,14 @@ impl Table {
     fn delete_request(&self, key: ItemKey) -> DeleteItemFluentBuilder {
         self.client
             .delete_item()
-            .table_name(&self.name)
+            .table_name(&self.address.table)
             .key("pk", AttributeValue::S(key.partition_key()))
             .key("sk", AttributeValue::S(key.sort_key()))
+    }
+
+    async fn delete(&self, request: DeleteItemFluentBuilder) -> Result<(), Failure> {
+        self.gate.call(Call::DeleteItem, || request.send()).await?;
+        Ok(())
     }
 
     /// Says whether the request's condition held.

@@ -1,0 +1,70 @@
+//! The paragraph of an alert that says how aws-auth was edited, and how to go back.
+
+use super::arrange::Item;
+use super::medium::Medium;
+use crate::core::commands::{Command, Script};
+use crate::core::ledger::Place;
+use crate::core::ledger::history::{Differences, LastEdit, Rows};
+use crate::core::text::code;
+
+/// The latest edit that any of the notices follows.
+pub(super) fn latest<'i>(items: &[Item<'i>]) -> Option<&'i LastEdit> {
+    let edits = items.iter().filter_map(|item| item.notice.edit.as_ref());
+    edits.max_by_key(|edit| edit.version)
+}
+
+/// It is ready to send. `None` for a place that is no cluster.
+pub(super) fn paragraph(medium: Medium, place: &Place, edit: &LastEdit) -> Option<String> {
+    let line = edit.restore_line(&place.account, place.cluster_id()?);
+    let mut lines = what_differs(medium, edit);
+    if edit.can_be_undone() {
+        lines
+            .push("This prints the commands that put the rows back, and keep the new ones:".into());
+        lines.push(code_block(medium, line.with_kubectl()));
+    }
+    if edit.is_harmful {
+        lines.push("If kubectl refuses you, this prints a way in through AWS's API:".into());
+        lines.push(code_block(medium, line.without_kubectl()));
+    }
+    if edit.can_be_undone() || edit.is_harmful {
+        lines.extend(line.advice_on_credentials());
+    }
+    Some(medium.escape(&lines.join("\n")))
+}
+
+fn what_differs(medium: Medium, edit: &LastEdit) -> Vec<String> {
+    let title = medium.bold("aws-auth was edited.");
+    let earlier = edit.earlier;
+    let Some(Differences {
+        removed,
+        changed,
+        added,
+    }) = &edit.rows
+    else {
+        return vec![format!("{title} Version {earlier} was too large to store.")];
+    };
+    let mut lines = vec![format!("{title} Since version {earlier}:")];
+    for (label, rows) in [("Gone", removed), ("Changed", changed), ("New", added)] {
+        if rows.count > 0 {
+            lines.push(format!("• {label}: {}", names(rows)));
+        }
+    }
+    if lines.len() == 1 {
+        return vec![format!(
+            "{title} It maps everyone as version {earlier} did."
+        )];
+    }
+    lines
+}
+
+fn names(rows: &Rows) -> String {
+    let named: Vec<String> = rows.names.iter().map(|name| code(name)).collect();
+    match rows.count.saturating_sub(named.len()) {
+        0 => named.join(", "),
+        more => format!("{} and {more} more", named.join(", ")),
+    }
+}
+
+fn code_block(medium: Medium, command: Command) -> String {
+    medium.code_block(&Script::from_iter([command]))
+}
