@@ -10,6 +10,8 @@ import jmespath
 from botocore import xform_name
 from botocore.validate import validate_parameters
 
+from support import access_entries, logins
+
 UPDATE_ID = "5f1c0de5-0000-4000-8000-000000000001"
 
 
@@ -66,6 +68,8 @@ def kubectl(world, words, stdin):
         rf"--context arn:aws:eks:(.+):{world.account}:cluster/(.+) -n kube-system", " ".join(words[:4])
     ).groups()
     cluster = world.cluster(region, name)
+    if cluster["checks_logins"]:
+        assert logins.is_administrator(world, cluster, world.caller), "You must be logged in to the server"
     match " ".join(words[4:]):
         case "get configmap aws-auth -o json" if cluster["aws_auth"] is not None:
             return json.dumps(
@@ -94,20 +98,24 @@ def aws(world, words, _stdin):
     if command == "update-kubeconfig":
         return None
     operation, params, region = parse(service, command, rest)
+    query = rest[rest.index("--query") + 1] if "--query" in rest else "@"
     if operation == "GetCallerIdentity":
-        return world.account
+        return {"Account": world.account, "Arn": session_arn(world)}[query]
     if service == "eks":
         return eks(world, world.cluster(region, params.get("clusterName") or params["name"]), operation, params)
     if service in ("autoscaling", "cloudtrail", "kms") or operation == "GetEbsDefaultKmsKeyId":
-        query = rest[rest.index("--query") + 1] if "--query" in rest else "@"
         return json.dumps(jmespath.search(query, look_into_launches(world, operation, params)))
     if operation == "ListStacks":
-        [name] = re.findall(r"^length\(StackSummaries\[\?StackName=='(.+)'\]\)$", rest[rest.index("--query") + 1])
+        [name] = re.findall(r"^length\(StackSummaries\[\?StackName=='(.+)'\]\)$", query)
         return str(int(world.stacks[name]["status"] in params["StackStatusFilter"]))
     if "OpenIDConnectProvider" in operation:
         return oidc_provider(world, operation, params)
     role, profile = world.roles.get(params.get("RoleName")), world.profiles.get(params.get("InstanceProfileName"))
     match operation:
+        case "GetRole" if role and query == "Role.Arn":
+            return world.arn(params["RoleName"])
+        case "GetPolicy":
+            existing_policy(world, params["PolicyArn"])
         case "GetRole":
             return json.dumps(role["trust"])
         case "GetInstanceProfile":
@@ -120,12 +128,16 @@ def aws(world, words, _stdin):
                 "path": params.get("Path", "/"),
                 "created": time.time() - 1,
             } | empty
+            if "PermissionsBoundary" in params:
+                world.roles[params["RoleName"]]["boundary"] = existing_policy(world, params["PermissionsBoundary"])
             for holder in world.profiles.values():
                 holder["role"] = None if holder["role"] == params["RoleName"] else holder["role"]
         case "UpdateAssumeRolePolicy":
             role["trust"] = json.loads(params["PolicyDocument"])
         case "AttachRolePolicy":
-            role["policies"].append(params["PolicyArn"].split("/")[-1])
+            name = existing_policy(world, params["PolicyArn"])
+            if name not in role["policies"]:
+                role["policies"].append(name)
         case "PutRolePolicy":
             role["inline"][params["PolicyName"]] = json.loads(params["PolicyDocument"])
         case "CreateInstanceProfile" if profile is None:
@@ -148,6 +160,20 @@ def aws(world, words, _stdin):
             pass
         case _:
             raise NotImplementedError(f"{operation} would fail in this world, or this file does not know it")
+
+
+def session_arn(world):
+    """STS names a role's session without the role's path."""
+    if world.caller in world.roles:
+        return f"arn:aws:sts::{world.account}:assumed-role/{world.caller}/alice"
+    return world.caller
+
+
+def existing_policy(world, arn):
+    """The name of the policy."""
+    name = arn.split("/")[-1]
+    assert name in world.policies and arn == world.policy_arn(name), f"NoSuchEntity: {arn}"
+    return name
 
 
 def oidc_provider(world, operation, params):
@@ -189,48 +215,22 @@ def trail_of(attempt):
 
 
 def eks(world, cluster, operation, params):
-    entries, principal = cluster["entries"], params.get("principalArn")
-    policy, groups = params.get("policyArn", "").split("/")[-1], params.get("kubernetesGroups", [])
-
-    def new(kind):
-        return {"type": kind, "groups": groups, "policies": [], "created": time.time()}
-
     match operation:
-        case "CreateAccessEntry" if principal not in entries and cluster["auth_mode"] != "CONFIG_MAP":
-            name = principal.split("/")[-1]
-            assert name in world.roles and principal == world.arn(name), "EKS wants an existing role, with its path"
-            assert not any(group.startswith("system:") for group in groups)
-            entries[principal] = new(params.get("type", "STANDARD"))
-        case "DescribeAccessEntry" if principal in entries:
-            pass
-        case "ListAssociatedAccessPolicies":
-            return json.dumps(entries[principal]["policies"])
         case "DescribeCluster":
             return cluster["auth_mode"]
-        case "UpdateAccessEntry":
-            entries[principal]["groups"] = groups
-        case "DeleteAccessEntry":
-            del entries[principal]
-        case "AssociateAccessPolicy":
-            entries[principal]["policies"] = sorted({*entries[principal]["policies"], policy})
-        case "DisassociateAccessPolicy":
-            entries[principal]["policies"].remove(policy)
         case "UpdateClusterConfig":
             modes = (cluster["auth_mode"], params["accessConfig"]["authenticationMode"])
             assert modes in [("CONFIG_MAP", "API_AND_CONFIG_MAP"), ("API_AND_CONFIG_MAP", "API")]
-            cluster["update"] = {"modes": modes, "looks": 0}
+            cluster["update"] = {"mode": modes[1], "looks": 0}
             return UPDATE_ID
         case "DescribeUpdate" if params["updateId"] == UPDATE_ID:
             # The mode changes only between the first look and the second.
             cluster["update"]["looks"] += 1
             if cluster["update"]["looks"] == 1:
                 return "InProgress"
-            modes = cluster.pop("update")["modes"]
-            for kind, part in (
-                [("EC2_LINUX", "nodegroups"), ("FARGATE_LINUX", "fargate_profiles")] if modes[0] == "CONFIG_MAP" else []
-            ):
-                entries |= {world.arn(workers["role"]): new(kind) for workers in cluster[part].values()}
-            cluster["auth_mode"] = modes[1]
+            if cluster["auth_mode"] == "CONFIG_MAP":
+                access_entries.add_those_that_eks_makes(world, cluster)
+            cluster["auth_mode"] = cluster.pop("update")["mode"]
             return "Successful"
         case _:
-            raise NotImplementedError(f"{operation} would fail in this world, or this file does not know it")
+            return access_entries.run(world, cluster, operation, params)

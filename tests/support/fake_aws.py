@@ -18,6 +18,7 @@ from botocore.auth import SigV4QueryAuth
 from botocore.awsrequest import AWSRequest
 from botocore.credentials import Credentials
 
+from support import logins
 from support.commands import run_command
 from support.server import AUTHORITY, Server, free_port
 from support.services import READERS, Refusal, iso, kubernetes
@@ -25,6 +26,8 @@ from support.world import ACCOUNT, REGION, World
 
 ROOT = Path(__file__).parents[2]
 SECRET = "dummy"
+# The session token of the world's `caller`. Whoever has another, or none, is the role `auditor`.
+PERSON = "person"
 EKS_PATHS = {
     "": ("ListClusters", "DescribeCluster"),
     "node-groups": ("ListNodegroups", "DescribeNodegroup"),
@@ -69,10 +72,23 @@ def auditor(env, *arguments, stdin=None):
     return done
 
 
+def url_in(token):
+    text = token.removeprefix("k8s-aws-v1.")
+    return base64.urlsafe_b64decode(text + "=" * (-len(text) % 4)).decode()
+
+
+def is_let_in(world, cluster, token):
+    if cluster["kube"] == "unauthorized" or account_of_token(token, cluster["name"]) != world.account:
+        return False
+    if not cluster["checks_logins"]:
+        return True
+    is_person = ("X-Amz-Security-Token", PERSON) in parse_qsl(urlsplit(url_in(token)).query)
+    return logins.login(world, cluster, world.caller if is_person else "auditor") is not None
+
+
 def account_of_token(token, cluster):
     """Checks the signature with botocore, as STS would. The access key is the account's id."""
-    text = token.removeprefix("k8s-aws-v1.")
-    url = base64.urlsafe_b64decode(text + "=" * (-len(text) % 4)).decode()
+    url = url_in(token)
     unsigned, _, signature = url.partition("&X-Amz-Signature=")
     signature, _, rest = signature.partition("&")
     query = dict(parse_qsl(urlsplit(url).query))
@@ -171,10 +187,17 @@ class FakeAws:
         return subprocess.run(
             shell,
             input=f"{command}\n",
-            env=self.env | {"PATH": path} | env,
+            env=self.env | {"PATH": path, "AWS_SESSION_TOKEN": PERSON} | env,
             capture_output=True,
             text=True,
         )
+
+    def follow(self, steps, **env):
+        """Pastes the commands of each step or fix, and requires that they succeed."""
+        for step in steps:
+            for command in step["commands"]:
+                done = self.shell(command, **env)
+                assert done.returncode == 0, f"{command}\n{done.stdout}\n{done.stderr}"
 
     def _arrive(self, call, place, context):
         with self.lock:
@@ -218,7 +241,7 @@ class FakeAws:
             self._arrive(f"kube:{operation}", (account, key), key)
             time.sleep(6 if cluster["kube"] == "silent" else 0)
             token = headers["authorization"].removeprefix("Bearer ")
-            if cluster["kube"] == "unauthorized" or account_of_token(token, cluster["name"]) != account:
+            if not is_let_in(self.worlds[account], cluster, token):
                 raise Refusal(401, "Unauthorized", "Unauthorized")
             return 200, json.dumps(api.answer(operation)), {}
         except Refusal as refusal:

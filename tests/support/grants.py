@@ -2,8 +2,7 @@
 
 from typing import NamedTuple
 
-import yaml
-
+from .logins import rows
 from .roles import AUTO_MODE_POLICIES
 from .world import World
 
@@ -46,7 +45,7 @@ def granted(world: World) -> set[Grant]:
             grants.add(Grant(name, "entry", entry["type"], key))
             grants |= {Grant(name, "group", group, key) for group in entry["groups"]}
             grants |= {Grant(name, "access policy", policy, key) for policy in entry["policies"]}
-        last_rows = {arn.lower(): groups for arn, groups in rows(cluster)}
+        last_rows = {row["arn"].lower(): row["groups"] for row in rows(cluster)}
         for name in world.roles:
             groups = last_rows.get(world.flat_arn(name).lower(), [])
             grants |= {Grant(name, "group", group, key) for group in groups}
@@ -58,9 +57,9 @@ def meant(world: World) -> set[Grant]:
     return {
         Grant(name, "group", group, key)
         for key, cluster in world.clusters.items()
-        for arn, groups in rows(cluster)
-        for name in world.roles.keys() & arn.strip().split("/")
-        for group in groups
+        for row in rows(cluster)
+        for name in world.roles.keys() & row["arn"].strip().split("/")
+        for group in row["groups"]
     }
 
 
@@ -110,20 +109,6 @@ def trusted(role: dict) -> set[str]:
             for names in given.values() if isinstance(given, dict) else [given]:
                 principals.update(as_list(names))
     return principals
-
-
-def rows(cluster: dict) -> list[tuple[str, list[str]]]:
-    """The ARN and the groups of each row. Those of `mapRoles` come last, since they win."""
-    found = []
-    for key, field in (("mapUsers", "userarn"), ("mapRoles", "rolearn")):
-        try:
-            parsed = yaml.safe_load((cluster["aws_auth"] or {}).get(key, ""))
-        except yaml.YAMLError:
-            continue
-        for row in parsed if isinstance(parsed, list) else []:
-            groups = row.get("groups")
-            found.append((row.get(field) or "", groups if isinstance(groups, list) else []))
-    return found
 
 
 def as_list(value: object) -> list:

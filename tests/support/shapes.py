@@ -68,7 +68,7 @@ INSTANCE = Shape(
 )
 CLUSTER = Shape(
     "auth_mode",
-    ["auto_role", "auto_mode", "aws_auth", "access_entries", "name", "endpoint", "authority"],
+    ["auto_role", "auto_mode", "aws_auth", "access_entries", "name", "endpoint", "authority", "creator"],
     choices={
         "auth_mode": ["CONFIG_MAP", "API_AND_CONFIG_MAP", "API"],
         "kube": ["ok", "missing", "unauthorized", "forbidden", "refused", "silent", "wrong_ca"],
@@ -90,6 +90,8 @@ CLUSTER = Shape(
     nodegroups={},
     fargate_profiles={},
     managers=[],
+    admin=True,
+    checks_logins=False,
     unmapped=[],
     kube="ok",
     grant="all",

@@ -13,7 +13,11 @@ name, *words = [os.path.basename(sys.argv[0]), *sys.argv[1:]]
 if name == "jq":
     import jq
 
-    for result in jq.compile(words[-1]).input_text(sys.stdin.read()):
+    *flags, program = words
+    text = sys.stdin.read()
+    if flags == ["-Rs"]:
+        text = json.dumps(text)
+    for result in jq.compile(program).input_text(text, slurp=flags == ["-s"]):
         print(json.dumps(result))
 elif name != "sleep":
     connection = HTTPConnection(os.environ["AWS_ENDPOINT_URL"].removeprefix("http://"))

@@ -3,10 +3,13 @@
 `src/tests/world/` describes the keys, and reads the same descriptions straight into a snapshot. This reader feeds the
 fake AWS. It also takes these keys, which matter only on the wire and so cannot be in a case file:
 
-the world                 other_accounts, page_size, latency_ms, rate_limits, answers
-a cluster                 name, region, endpoint, authority, has_fargate
+the world                 other_accounts, page_size, latency_ms, rate_limits, answers, caller
+a cluster                 name, region, endpoint, authority, has_fargate, creator, checks_logins
 a group, instance, stack  region
 a fault                   times, and the kinds throttle, 500, scp and hang
+
+`caller` is the role or the ARN of whoever pastes commands. A cluster's `creator` gets an administrator's entry when the
+cluster leaves `CONFIG_MAP` mode. With `checks_logins`, its API server lets in only those whom it maps.
 
 An unknown key is refused, and so is a name that the world does not declare.
 """
@@ -38,9 +41,10 @@ from support.shapes import (
     WorldError,
 )
 
-__all__ = ["ACCOUNT", "REGION", "World", "WorldError", "moment", "row"]
+__all__ = ["ACCOUNT", "ADMIN_POLICY", "REGION", "World", "WorldError", "moment", "row"]
 
 ACCOUNT = "123456789012"
+ADMIN_POLICY = "AmazonEKSClusterAdminPolicy"
 STARTED = time.time()
 EXTRA_GROUP = {"EC2_WINDOWS": ", eks:kube-proxy-windows", "FARGATE_LINUX": ", system:node-proxier"}
 PLACEHOLDER = re.compile(r"\$\{(arn|flat_arn|profile_arn|issuer|provider_arn):([^}]+)\}")
@@ -48,7 +52,7 @@ PLACEHOLDER = re.compile(r"\$\{(arn|flat_arn|profile_arn|issuer|provider_arn):([
 SECTIONS = {"roles", "deleted_roles", "instance_profiles", "deleted_profiles", "policies", "clusters", "asgs"}
 SECTIONS |= {"instances", "stacks", "faults"}
 # The fake AWS reads these itself.
-WIRE_SETTINGS = {"other_accounts", "page_size", "latency_ms", "rate_limits", "answers"}
+WIRE_SETTINGS = {"other_accounts", "page_size", "latency_ms", "rate_limits", "answers", "caller"}
 
 
 def row(arn, kind="EC2_LINUX"):
@@ -97,6 +101,7 @@ class World:
         if unknown := spec.keys() - SECTIONS - WIRE_SETTINGS:
             raise WorldError(f"unknown keys {sorted(unknown)}; expected some of {sorted(SECTIONS | WIRE_SETTINGS)}")
         self.account = account
+        self.caller = spec.get("caller", self.user_arn("on-call"))
         written = json.dumps({key: spec[key] for key in spec.keys() & SECTIONS})
         # Placeholders need the paths of roles and profiles and the places of clusters, so those are read twice.
         self._read_named_things(spec)
@@ -122,6 +127,9 @@ class World:
     def arn(self, role):
         path = self.roles.get(role, {}).get("path", "/")
         return role if role.startswith("arn:") else f"arn:aws:iam::{self.account}:role{path}{role}"
+
+    def user_arn(self, name):
+        return f"arn:aws:iam::{self.account}:user/{name}"
 
     def flat_arn(self, role):
         return f"arn:aws:iam::{self.account}:role/{role}"
@@ -210,6 +218,8 @@ class World:
         kinds = self._node_roles(key, cluster)
         given = cluster.get("access_entries", {} if cluster["auth_mode"] == "CONFIG_MAP" else kinds)
         entries = ACCESS_ENTRY.read_all(given)
+        if cluster["admin"] and cluster["auth_mode"] != "CONFIG_MAP" and chain.is_up(cluster):
+            entries[self.user_arn("admin")] = ACCESS_ENTRY.read({"type": "STANDARD", "policies": [ADMIN_POLICY]})
         for entry in entries.values():
             entry.setdefault("policies", ["AmazonEKSAutoNodePolicy"] if entry["type"] == "EC2" else [])
         cluster["entries"] = {self.arn(role): entry for role, entry in entries.items()}

@@ -10,6 +10,13 @@ def health(thing):
     return {"issues": [{"code": code, "message": message} for code, message in thing.get("health", {}).items()]}
 
 
+def associated_policy(written):
+    """`NAME` is for the whole cluster, and `NAME/a/b` for the namespaces `a` and `b`."""
+    name, *namespaces = written.split("/")
+    scope = {"type": "namespace" if namespaces else "cluster", "namespaces": namespaces}
+    return {"policyArn": f"arn:aws:eks::aws:cluster-access-policy/{name}", "accessScope": scope}
+
+
 class Eks(Service):
     token, size, missing = "nextToken", "maxResults", (404, "ResourceNotFoundException")
 
@@ -96,11 +103,7 @@ class Eks(Service):
 
     def ListAssociatedAccessPolicies(self):
         names = self.find(self.cluster()["entries"], self.params["name"])["policies"]
-        return self.page(
-            "associatedAccessPolicies",
-            names,
-            lambda name: {"policyArn": f"arn:aws:eks::aws:cluster-access-policy/{name}"},
-        )
+        return self.page("associatedAccessPolicies", names, associated_policy)
 
     def DescribeAddon(self):
         cni = self.cluster()["cni"]

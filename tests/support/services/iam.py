@@ -94,6 +94,12 @@ class Iam(Service):
     def GetRole(self):
         return {"Role": self.role(self.name())}
 
+    def ListRoles(self):
+        prefix = self.params.get("PathPrefix", "/")
+        names = [name for name, role in self.world.roles.items() if role["path"].startswith(prefix)]
+        # IAM leaves these two out of a listing.
+        return self.page("Roles", names, lambda name: self.role(name) | {"Tags": None, "PermissionsBoundary": None})
+
     def GetInstanceProfile(self):
         return {"InstanceProfile": self.profile(self.params["InstanceProfileName"])}
 
