@@ -40,7 +40,9 @@ def measure(arguments):
     """The most that any output format costs, in each of the three ways."""
     with tempfile.TemporaryDirectory() as name:
         arguments = list(write_files(arguments, Path(name)))
-        runs = [run([*arguments, "--format", output], Path(name)) for output in FORMATS]
+        # `access` has no findings, and so no SARIF.
+        formats = [output for output in FORMATS if (arguments[0], output) != ("access", "sarif")]
+        runs = [run([*arguments, "--format", output], Path(name)) for output in formats]
     return [max(costs) for costs in zip(*runs, strict=True)]
 
 

@@ -6,6 +6,7 @@ import pytest
 from support import processes
 from support.fake_aws import FakeAws
 from support.monitor import Monitor
+from support.people import Operator
 
 
 def pytest_configure():
@@ -60,3 +61,13 @@ def start(aws, emulator, tmp_path):
     yield start
     for monitor in started:
         monitor.__exit__()
+
+
+@pytest.fixture
+def monitor(start):
+    return start()
+
+
+@pytest.fixture
+def operator(aws, emulator, monitor):
+    return Operator(aws, emulator, monitor)

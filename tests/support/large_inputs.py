@@ -13,6 +13,7 @@ NODE_ACTIONS = ["ec2:DescribeInstances", "ecr:GetAuthorizationToken", "ecr:Batch
 NODE_POLICY = f"arn:aws:iam::{ACCOUNT}:policy/node"
 # It lets a role be a cluster's or the CNI's.
 NETWORK_POLICY = f"arn:aws:iam::{ACCOUNT}:policy/network"
+ADMIN_POLICY = "arn:aws:eks::aws:cluster-access-policy/AmazonEKSClusterAdminPolicy"
 INPUTS = {}
 
 
@@ -54,6 +55,15 @@ def found(value):
     return {"found": value}
 
 
+def persons_row(role):
+    return f"- {{rolearn: {arn(role)}, groups: [system:masters]}}\n"
+
+
+def persons_entry(*policy_arns):
+    policies = found([{"arn": each} for each in policy_arns])
+    return found({"kind": "STANDARD", "groups": [], "created": LATER, "policies": policies})
+
+
 def allowing(actions):
     whole = [{"Effect": "Allow", "Action": actions, "Resource": "*"}]
     return found({"whole": whole, "statements": [{"actions": actions}]})
@@ -89,6 +99,7 @@ class Snapshot:
 
     def add_cluster(self, name="prod", mode="CONFIG_MAP", rows=(), entries=()):
         entry = {"kind": "EC2_LINUX", "username": NODE_USERNAME, "groups": [], "created": LATER, "policies": found([])}
+        admin = {} if mode == "CONFIG_MAP" else {f"arn:aws:iam::{ACCOUNT}:user/admin": persons_entry(ADMIN_POLICY)}
         self.clusters[name] = found(
             {
                 "status": "ACTIVE",
@@ -96,6 +107,7 @@ class Snapshot:
                 "nodegroups": found({}),
                 "fargate_profiles": found({}),
                 "entries": found({arn(role): found(entry) for role in entries}),
+                "other_entries": admin,
                 "aws_auth": found({"data": {"mapRoles": "".join(rows)}, "managers": []}),
                 "chain": usual_chain(),
             }
@@ -323,6 +335,37 @@ def stacks_that_delete_node_roles(n):
 def rows_to_migrate(n):
     snapshot = one_cluster(names("node", n), managed=False, rows=[row(arn(role)) for role in names("node", n)])
     return snapshot.what_if("auth-mode", "prod", "API")
+
+
+def administrators(n, entry=None):
+    """Each is a role with a row and, if one is given, with this entry too."""
+    people = names("person", n)
+    snapshot = one_cluster(mode="API_AND_CONFIG_MAP" if entry else "CONFIG_MAP", rows=map(persons_row, people))
+    for name in people:
+        snapshot.add_role(name, "lambda", policies=[])
+        if entry:
+            snapshot.clusters["prod"]["found"]["entries"]["found"][arn(name)] = entry
+    return snapshot
+
+
+@kind_of_input(300)
+def shadowed_rows(n):
+    return administrators(n, persons_entry()).audit()
+
+
+@kind_of_input(300)
+def administrators_to_migrate(n):
+    return administrators(n).what_if("auth-mode", "prod", "API")
+
+
+@kind_of_input(300)
+def administrators_lost_to_an_overwrite(n):
+    return administrators(n).what_if("aws-auth", "prod", File(json.dumps(config_map([]))))
+
+
+@kind_of_input(300)
+def administrators_to_list(n):
+    return ["access", "--snapshot", administrators(n, persons_entry(ADMIN_POLICY)).file()]
 
 
 # Manifests.

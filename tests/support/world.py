@@ -101,6 +101,7 @@ class World:
         if unknown := spec.keys() - SECTIONS - WIRE_SETTINGS:
             raise WorldError(f"unknown keys {sorted(unknown)}; expected some of {sorted(SECTIONS | WIRE_SETTINGS)}")
         self.account = account
+        self.former_paths = {}
         self.caller = spec.get("caller", self.user_arn("on-call"))
         written = json.dumps({key: spec[key] for key in spec.keys() & SECTIONS})
         # Placeholders need the paths of roles and profiles and the places of clusters, so those are read twice.
@@ -125,7 +126,7 @@ class World:
         self._check_names(spec, PLACEHOLDER.findall(written))
 
     def arn(self, role):
-        path = self.roles.get(role, {}).get("path", "/")
+        path = self.roles[role]["path"] if role in self.roles else self.former_paths.get(role, "/")
         return role if role.startswith("arn:") else f"arn:aws:iam::{self.account}:role{path}{role}"
 
     def user_arn(self, name):
@@ -152,6 +153,14 @@ class World:
 
     def cluster(self, region, name):
         return next((c for c in self.clusters.values() if (c["region"], c["name"]) == (region, name)), None)
+
+    def delete_role(self, name):
+        """Takes it out of its profiles first, as IAM requires. EKS goes on naming it with its path."""
+        for profile in self.profiles.values():
+            if profile["role"] == name:
+                profile["role"] = None
+        self.former_paths[name] = self.roles[name]["path"]
+        return self.roles.pop(name)
 
     def _substitute(self, text):
         text = text.replace("${account}", self.account)
