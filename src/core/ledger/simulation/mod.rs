@@ -1,7 +1,9 @@
-//! Seeded histories of the real [`Ledger::enter`](super::Ledger::enter), against a store and topics
-//! that fail, with workers that race and die.
+//! Seeded histories of the real [`Ledger::enter`](super::Ledger::enter) and
+//! [`history::record`](super::history::record), against a store and topics that fail,
+//! with workers that race and die.
 
 mod scheduler;
+mod versions;
 mod worker;
 mod world;
 
@@ -12,6 +14,7 @@ use super::Audience;
 use super::tests::{Readable, options};
 
 const HISTORIES: u64 = 10_000;
+const HISTORIES_WITH_AWS_AUTH: u64 = 200;
 
 #[test]
 fn every_history_ends_with_both_topics_knowing_the_truth() {
@@ -19,7 +22,7 @@ fn every_history_ends_with_both_topics_knowing_the_truth() {
     let mut openings = 0;
     for seed in 0..HISTORIES {
         let world = World::new(seed);
-        play_history(&world);
+        play_history(&world, 9);
         for audience in [Audience::Programs, Audience::People] {
             for fault in 0..FAULTS {
                 assert_knows_the_truth(&world, audience, fault);
@@ -34,10 +37,35 @@ fn every_history_ends_with_both_topics_knowing_the_truth() {
     );
 }
 
-fn play_history(world: &World) {
+#[test]
+fn every_history_of_aws_auth_is_true_and_keeps_its_last_good_version() {
+    let mut failures = 0;
+    let mut overfull = 0;
+    for seed in 0..HISTORIES_WITH_AWS_AUTH {
+        let mut world = World::new(seed);
+        world.has_aws_auth = true;
+        play_history(&world, 120);
+        world.now.update(|now| now + SignedDuration::from_secs(1));
+        world.archive.make_last_edit(&world);
+        world.queue_message_in(SignedDuration::ZERO);
+        scheduler::run(&world, &options(0), 0);
+
+        world.archive.assert_is_up_to_date(&world);
+        failures += world.failures.get();
+        if world.archive.list.borrow().all().len() > 20 {
+            overfull += 1;
+        }
+    }
+    assert!(
+        failures > 1000 && overfull > 10,
+        "{failures} failures and {overfull} lists that kept an old good version exercise too little"
+    );
+}
+
+fn play_history(world: &World, most_changes: usize) {
     let options = options(world.choose([0, 30]));
     world.failures_per_thousand.set(world.choose([0, 10, 40]));
-    let changes = 2 + world.number_below(8);
+    let changes = 2 + world.number_below(most_changes - 1);
     scheduler::run(world, &options, changes);
 
     // Then nothing fails any more, and there are two sweeps. They are just over an hour apart,

@@ -3,8 +3,11 @@
 use std::future::poll_fn;
 use std::task::Poll;
 
+use jiff::Timestamp;
+
 use super::world::{World, pause};
 use crate::core::finding::{Finding, Severity};
+use crate::core::ledger::history::{self, Sighting, VersionStore};
 use crate::core::ledger::tests::{Readable, area, finding};
 use crate::core::ledger::{Error, Ledger, Look, NoticeOptions, Place};
 
@@ -19,6 +22,10 @@ pub async fn handle_message(world: &World, options: &NoticeOptions) -> Result<()
     // Reading takes a while, so a look that started later may be entered first.
     for _ in 0..world.number_below(30) {
         pause().await;
+    }
+    let place = Place::of(&finding("0", Severity::Low));
+    if world.has_aws_auth && readable == Readable::Everything {
+        record_aws_auth(world, &place, started).await?;
     }
     let mut whole_areas = Vec::new();
     if world.chance(800) {
@@ -38,7 +45,6 @@ pub async fn handle_message(world: &World, options: &NoticeOptions) -> Result<()
         outlet: world,
         options,
     };
-    let place = Place::of(&finding("0", Severity::Low));
     let give_up = run_out_of_time(world);
     let outcome = ledger
         .enter(&place, &look, world.now.get(), give_up)
@@ -46,6 +52,20 @@ pub async fn handle_message(world: &World, options: &NoticeOptions) -> Result<()
     if let Some(due) = outcome.look_again_at {
         world.call(|| world.queue.borrow_mut().push(due)).await?;
     }
+    Ok(())
+}
+
+async fn record_aws_auth(world: &World, place: &Place, read_at: Timestamp) -> Result<(), Error> {
+    let (aws_auth, harm) = world.archive.read(read_at);
+    let sighting = Sighting {
+        read_at,
+        cluster_created: None,
+        aws_auth: Some(&aws_auth),
+        cause: None,
+        harm,
+    };
+    let stored = world.versions(place).await?;
+    history::record(world, place, stored, &sighting).await?;
     Ok(())
 }
 

@@ -8,6 +8,7 @@ use std::task::Poll;
 use fastrand::Rng;
 use jiff::{SignedDuration, Timestamp};
 
+use super::versions::Archive;
 use crate::core::finding::Severity;
 use crate::core::ledger::tests::Readable;
 use crate::core::ledger::{
@@ -53,6 +54,9 @@ pub struct World {
     pub readable: Cell<Readable>,
     /// When each message becomes visible.
     pub queue: RefCell<Vec<Timestamp>>,
+    /// Packing a version's text is slow, so only some histories have any.
+    pub has_aws_auth: bool,
+    pub archive: Archive,
     head: RefCell<Head>,
     entries: RefCell<BTreeMap<String, Entry>>,
     unsaid: RefCell<Option<Unsaid>>,
@@ -117,6 +121,9 @@ impl World {
         }
         if severity.is_some() || number != PERMANENT_FAULT {
             fault.severity = severity;
+        }
+        if self.has_aws_auth {
+            self.archive.edit(self);
         }
         if self.chance(150) {
             self.readable.set(Readable::Nothing);
