@@ -9,6 +9,10 @@ use crate::core::text::{json_string, shell};
 /// The name of the Kubernetes group, and of the roles and bindings, through which the auditor reads.
 pub const READERS: &str = "eks-role-auditor";
 
+/// Where an object has this annotation, `kubectl replace` writes all of the object into it.
+const FORGET_LAST_APPLIED: &str =
+    r#"del(.metadata.annotations["kubectl.kubernetes.io/last-applied-configuration"])"#;
+
 impl Commands<'_> {
     pub fn create_aws_auth(self, cluster: ClusterId) -> Command {
         let kubectl = self.kubectl(cluster);
@@ -47,6 +51,9 @@ impl Commands<'_> {
         }
         program.push(".[0]".to_owned());
         program.extend(restoration.edits.values().map(|edit| edit.program.clone()));
+        if restoration.outgrows_an_annotation {
+            program.push(FORGET_LAST_APPLIED.to_owned());
+        }
         let program = shell(&program.join(" | "));
         let new = format!("printf '%s\\n' {documents} | jq -s {program}");
         lines.push(self.replace_aws_auth(cluster, &new));

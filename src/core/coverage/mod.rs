@@ -23,9 +23,7 @@ mod source;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-pub use access::{
-    Access, Principal, PrincipalKind, Shortfall, Standing, can_match, is_custom_group,
-};
+pub use access::{Access, Principal, PrincipalKind, Shortfall, Standing, can_match};
 pub use chain::{
     ChainCheck, ClusterRole, ClusterRoleFlaw, Cni, CniAccess, CniDemand, CniFlaw, CniRole,
     LinkedRole, OwnRole, Purpose, Unread, cni_actions,

@@ -69,7 +69,10 @@ fn put_to_work(
         steps.push(commands.add_to_profile(&role.name, profile));
     }
     let create = create.followed_by(Fix::new("", steps));
-    let mut parts = create_and_map(cluster, create, role.arn, sources);
+    // An access entry needs the path that the role is made under.
+    let remembered = cluster.past().lost_role(&role.name);
+    let arn = remembered.map_or(role.arn, |definition| &definition.arn);
+    let mut parts = create_and_map(cluster, create, arn, sources);
     parts.extend(fix::instances::associate_again(cluster, sources, &profiles));
     Fix::in_order(parts)
 }

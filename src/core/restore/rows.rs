@@ -82,8 +82,9 @@ fn legible(present: &AwsAuth, since: &[ConfigMap]) -> AwsAuth {
         let text = match section.broken {
             None => Some(section.text.clone()),
             Some(_) => since.iter().find_map(|earlier| {
+                // A version without the key had no rows in it.
                 let mut earlier = AwsAuth::parse(earlier);
-                let section = earlier.sections.remove(key)?;
+                let section = earlier.sections.remove(key).unwrap_or_default();
                 section.broken.is_none().then_some(section.text)
             }),
         };

@@ -12,10 +12,13 @@ use crate::core::aws_auth::{
     AwsAuth, MAP_ACCOUNTS, MAP_ROLES, MAP_USERS, Mapping, RowChange, Section, row_changes,
 };
 use crate::core::model::ConfigMap;
+use crate::core::text::json_string;
 
 /// jq's numbers are exact far beyond this prime times [`CHECKSUM_FACTOR`].
 const CHECKSUM_MODULUS: u64 = 4_294_967_291;
 const CHECKSUM_FACTOR: u64 = 257;
+/// An object's annotations may have 256 KiB in all. This leaves room for the keys that are not read.
+const MOST_ANNOTATED_BYTES: usize = 200_000;
 
 /// One write of aws-auth that may change several keys. Two writes would not do, since the first
 /// could take away the rights that the second needs.
@@ -23,6 +26,8 @@ const CHECKSUM_FACTOR: u64 = 257;
 pub struct Restoration {
     /// By key. It is empty if nothing is lost or damaged.
     pub edits: BTreeMap<&'static str, KeyEdit>,
+    /// Whether the result may be too large for `kubectl` to keep a copy of it in an annotation.
+    pub outgrows_an_annotation: bool,
 }
 
 /// The part of a [`Restoration`] for one key.
@@ -61,7 +66,17 @@ impl Restoration {
         if let Some(edit) = restore_accounts(texts) {
             edits.insert(MAP_ACCOUNTS, edit);
         }
-        let restoration = Self { edits };
+        let mut restoration = Self {
+            edits,
+            outgrows_an_annotation: false,
+        };
+        let result = restoration.apply_to(texts.present);
+        let bytes: usize = result
+            .data
+            .values()
+            .map(|text| json_string(text).len())
+            .sum();
+        restoration.outgrows_an_annotation = bytes > MOST_ANNOTATED_BYTES;
         restoration.is_right(texts).then_some(restoration)
     }
 

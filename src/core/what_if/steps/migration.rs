@@ -118,7 +118,7 @@ fn check_and_switch(cluster: &ClusterView) -> [Fix; 2] {
         // People paste several steps at once, and a step before may have failed.
         Fix::new(
             "Switch to `API`, which cannot be undone. The switch is made only if the check passes.",
-            [check, switch],
+            [check, switch.unless_done()],
         ),
     ]
 }
