@@ -40,6 +40,7 @@ fn news(status: &'static str, finding: Value) -> News {
         status,
         finding,
         flapping: false,
+        edit: None,
     }
 }
 
@@ -244,4 +245,48 @@ fn the_link_leads_to_the_nearest_page_of_the_partitions_console() {
         links += &format!("{partition} {place}\n  {link}\n");
     }
     snap::assert_matches("alert-links", &links);
+}
+
+/// An overwrite, as a monitor in another account and region stores it.
+fn harmful_edit() -> Value {
+    let rows = |names: &[&str], count| json!({"names": names, "count": count});
+    json!({
+        "version": 8,
+        "earlier": 7,
+        "is_harmful": true,
+        "rows": {
+            "removed": rows(&["role/owner", "role/<!channel>`"], 12),
+            "changed": rows(&["user/ada"], 1),
+            "added": rows(&[], 0),
+        },
+        "ledger": {"account": "444455556666", "region": "us-east-1", "table": "auditor"},
+    })
+}
+
+#[test]
+fn the_way_back_from_an_edit_stands_before_the_findings() {
+    let nobody = json!({"role": null, "affected": []});
+    let all = [
+        unmapped("node"),
+        with(finding("no-administrator", "high", "owner"), nobody),
+    ];
+    let all = all.map(|finding| News {
+        edit: Some(harmful_edit()),
+        ..opened(finding)
+    });
+    assert_alert("alert-edit", &all);
+}
+
+#[test]
+fn mended_nodes_are_no_recovery_while_the_edit_keeps_others_out() {
+    let fixed = News {
+        edit: Some(harmful_edit()),
+        ..news("fixed", unmapped("node"))
+    };
+    let message = product::alert("aws", &[fixed]);
+    assert_eq!(
+        slack_text(&message, "title"),
+        ":warning: `prod`: 1 finding closed, but aws-auth still locks others out"
+    );
+    assert!(slack_text(&message, "description").contains("--without-kubectl"));
 }

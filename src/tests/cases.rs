@@ -35,7 +35,7 @@ fn what_if_cases() {
 
 #[test]
 fn every_rule_has_a_faulty_case_and_a_healthy_look_alike() {
-    let paths = case::paths("rules");
+    let paths = [case::paths("rules"), case::paths("what-if")].concat();
     // `rule_cases` reports a file that cannot be read.
     let cases: Vec<Case> = paths
         .iter()
@@ -43,7 +43,7 @@ fn every_rule_has_a_faulty_case_and_a_healthy_look_alike() {
         .collect();
     let mut problems = Vec::new();
     for rule in product::rule_ids() {
-        if product::is_event_rule(rule) {
+        if product::is_only_in_the_monitor(rule) {
             continue;
         }
         if !cases.iter().any(|case| case.expects(rule)) {

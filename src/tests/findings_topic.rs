@@ -37,6 +37,7 @@ fn news(status: &'static str, finding: Value) -> News {
         status,
         finding,
         flapping: false,
+        edit: None,
     }
 }
 

@@ -34,12 +34,9 @@ fn joining_command(cluster: &Value) -> String {
 #[test]
 fn a_role_without_an_identity_gets_an_entry_if_the_mode_reads_them() {
     let command = joining_command(&json!({}));
+    assert!(command.contains("aws eks create-access-entry"), "{command}");
     assert!(
-        command.starts_with("aws eks create-access-entry"),
-        "{command}"
-    );
-    assert!(
-        command.ends_with(r#"--kubernetes-groups '["eks-role-auditor"]'"#),
+        command.contains(r#"--kubernetes-groups '["eks-role-auditor"]'"#),
         "{command}"
     );
 }

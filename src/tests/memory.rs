@@ -92,7 +92,7 @@ fn a_401_is_a_lock_out_only_if_aws_auth_could_be_read_before() {
     assert_eq!(lock_out.severity, Severity::Critical);
     assert_eq!(
         lock_out.evidence[0],
-        "node roles at risk, if aws-auth was overwritten: `node`"
+        "at stake, if aws-auth was overwritten: node roles `node`"
     );
     let irreversible = lock_out.fix.commands.items().pop().unwrap();
     assert!(

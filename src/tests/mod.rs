@@ -17,6 +17,7 @@ mod findings_topic;
 mod formats;
 mod generated;
 mod grants;
+mod history;
 mod ids;
 mod layers;
 mod manifests;

@@ -17,13 +17,14 @@ use crate::core::audit::{self, Report};
 use crate::core::config::Config;
 use crate::core::finding::{Finding, Resolution, Severity};
 use crate::core::input::TextFile;
+use crate::core::ledger::history::LastEdit;
 use crate::core::ledger::{Notice, Place, Status};
 use crate::core::model::{
     self, AuthMode, Blocker, PolicyDocument, ResourceKind, RoleName, Snapshot,
 };
 use crate::core::notify::{Alert, FindingMessage};
 use crate::core::report::{self, Format};
-use crate::core::rules::{self, Check, RefusedRole};
+use crate::core::rules::{self, RefusedRole};
 use crate::core::what_if::{self, Change, terraform};
 use crate::core::why;
 
@@ -163,9 +164,9 @@ pub fn rule_ids() -> Vec<&'static str> {
     rules::ALL.iter().map(|rule| rule.id.as_str()).collect()
 }
 
-/// Whether the rule judges an event, so that no world can make it fire.
-pub fn is_event_rule(id: &str) -> bool {
-    matches!(rules::named(id).unwrap().check, Check::RefusedRole(_))
+/// Whether the rule reports something that happened, so that no world alone can make it fire.
+pub fn is_only_in_the_monitor(id: &str) -> bool {
+    rules::named(id).unwrap().behaviour.is_announced_only_once
 }
 
 /// `explain RULE`.
@@ -184,6 +185,8 @@ pub struct News {
     pub status: &'static str,
     pub finding: Value,
     pub flapping: bool,
+    /// The edit of aws-auth that it follows, as the ledger stores that.
+    pub edit: Option<Value>,
 }
 
 /// An alert, in the forms that the alerts topic carries.
@@ -237,6 +240,10 @@ fn notice(news: &News) -> Notice {
         finding: Finding::deserialize(&news.finding).unwrap(),
         flapping: news.flapping,
         caveat: None,
+        edit: news
+            .edit
+            .as_ref()
+            .map(|edit| LastEdit::deserialize(edit).unwrap()),
     }
 }
 

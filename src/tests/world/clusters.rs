@@ -52,7 +52,10 @@ pub struct Cluster {
     pub aws_auth: Option<BTreeMap<String, String>>,
     /// The field managers of aws-auth, such as `Terraform`.
     pub managers: Vec<String>,
-    /// Entries by role. The default has a correct entry for every node role.
+    /// Whether the IAM user `admin` has an administrator's entry besides the others, where the mode
+    /// reads entries. That is the default.
+    pub admin: Option<bool>,
+    /// Entries by role, or by any principal's ARN. The default has a correct entry for every node role.
     #[serde(deserialize_with = "optional_section")]
     pub access_entries: Option<BTreeMap<String, AccessEntry>>,
     /// Node roles to leave out of the default `aws_auth` and `access_entries`.
@@ -194,13 +197,15 @@ pub fn collect(world: &World) -> Value {
         let auto_role = cluster
             .built_in_pools_role()
             .map(|role| iam::role_arn(world, role));
+        let (entries, other_entries) = mappings::collect_entries(world, name, cluster);
         let described = json!({
             "status": cluster.status(),
             "mode": cluster.auth_mode,
             "auto_role": auto_role,
             "nodegroups": collect_nodegroups(world, name, cluster),
             "fargate_profiles": collect_fargate_profiles(world, name, cluster),
-            "entries": mappings::collect_entries(world, name, cluster),
+            "entries": entries,
+            "other_entries": other_entries,
             "aws_auth": mappings::collect_aws_auth(world, name, cluster),
             "chain": chain::collect(world, name, cluster),
         });

@@ -9,7 +9,7 @@ use super::clusters::{AuthMode, Cluster};
 use super::endpoint::{Endpoint, GET_AWS_AUTH, Kube};
 use super::shorthand::Shorthand;
 use super::time::Moment;
-use super::{World, absent, found, iam};
+use super::{ACCOUNT, World, absent, found, iam};
 
 const LINUX: &str = "EC2_LINUX";
 const WINDOWS: &str = "EC2_WINDOWS";
@@ -25,7 +25,8 @@ pub struct AccessEntry {
     username: Option<String>,
     /// Its Kubernetes groups.
     groups: Vec<String>,
-    /// The names of its access policies. The default is what its type needs.
+    /// The names of its access policies, as `NAME/NAMESPACE` for one namespace. The default is what
+    /// its type needs.
     policies: Option<Vec<String>>,
     created: Option<Moment>,
 }
@@ -93,28 +94,46 @@ fn ec2_type(is_windows: bool) -> &'static str {
     if is_windows { WINDOWS } else { LINUX }
 }
 
-/// The `entries` of a cluster in the snapshot.
-pub fn collect_entries(world: &World, name: &str, cluster: &Cluster) -> Value {
-    let mut reads = Map::new();
+/// The `entries` and the `other_entries` of a cluster in the snapshot.
+pub fn collect_entries(world: &World, name: &str, cluster: &Cluster) -> (Value, Value) {
     if cluster.auth_mode == AuthMode::ConfigMap {
-        return found(reads);
+        return (found(Map::new()), json!({}));
     }
     if !cluster.is_up() {
-        return absent();
+        return (absent(), json!({}));
     }
-    let entries = match &cluster.access_entries {
+    let mut entries = match &cluster.access_entries {
         Some(entries) => entries.clone(),
         None => default_entries(world, name, cluster),
     };
-    for (role, entry) in &entries {
-        let about = format!("{name} {role}");
+    if cluster.admin.unwrap_or(true) {
+        let entry = AccessEntry {
+            entry_type: Some("STANDARD".to_owned()),
+            policies: Some(vec!["AmazonEKSClusterAdminPolicy".to_owned()]),
+            ..AccessEntry::default()
+        };
+        entries.insert(format!("arn:aws:iam::{ACCOUNT}:user/admin"), entry);
+    }
+    let mut of_roles = Map::new();
+    let mut of_others = Map::new();
+    for (principal, entry) in &entries {
+        let about = format!("{name} {principal}");
         let described = describe_entry(world, &about, entry);
         let read = world
             .faults
             .read("eks:DescribeAccessEntry", &about, described);
-        reads.insert(iam::role_arn(world, role), read);
+        let arn = iam::role_arn(world, principal);
+        if arn.contains(":role/") && !arn.contains(":role/aws-service-role/") {
+            of_roles.insert(arn, read);
+        } else {
+            of_others.insert(arn, read);
+        }
     }
-    world.faults.read("eks:ListAccessEntries", name, reads)
+    let listing = world.faults.read("eks:ListAccessEntries", name, of_roles);
+    if listing.get("found").is_none() {
+        of_others.clear();
+    }
+    (listing, json!(of_others))
 }
 
 fn default_entries(world: &World, name: &str, cluster: &Cluster) -> BTreeMap<String, AccessEntry> {
@@ -154,8 +173,11 @@ fn describe_entry(world: &World, about: &str, entry: &AccessEntry) -> Value {
     })
 }
 
-fn access_policy(name: &str) -> Value {
-    json!({"arn": format!("arn:aws:eks::aws:cluster-access-policy/{name}")})
+fn access_policy(written: &str) -> Value {
+    let mut parts = written.split('/');
+    let name = parts.next().unwrap();
+    let namespaces: Vec<&str> = parts.collect();
+    json!({"arn": format!("arn:aws:eks::aws:cluster-access-policy/{name}"), "namespaces": namespaces})
 }
 
 /// The `aws_auth` of a cluster in the snapshot. In `API` mode the collector does not ask for it.

@@ -7,6 +7,8 @@ world:
       auth_mode: CONFIG_MAP
       nodegroups: {general: node}
       aws_auth:
+        mapUsers: |
+          - {userarn: "arn:aws:iam::123456789012:user/owner", username: owner, groups: [system:masters]}
         mapRoles: |
           - rolearn: ${flat_arn:node}
             username: system:node:{{EC2PrivateDNSName}}

@@ -11,6 +11,8 @@ world:
         c: twice
         d: {role: windows, ami_type: WINDOWS_CORE_2022_x86_64}
       aws_auth:
+        mapUsers: |
+          - {userarn: "arn:aws:iam::123456789012:user/owner", username: owner, groups: [system:masters]}
         mapRoles: |
           - rolearn:
             username: system:node:{{EC2PrivateDNSName}}

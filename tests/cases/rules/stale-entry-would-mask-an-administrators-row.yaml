@@ -10,4 +10,4 @@ world:
             username: ops
             groups: [system:masters]
 expect:
-  - {rule: stale-access-entry, severity: medium, role: ops, mentions: {fix: [loses what only that row grants]}}
+  - {rule: stale-access-entry, severity: medium, role: ops, mentions: {fix: [leave the role to its row]}}

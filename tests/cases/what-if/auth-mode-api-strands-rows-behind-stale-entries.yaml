@@ -16,3 +16,4 @@ world:
 change: [auth-mode, prod, API]
 expect:
   - {rule: stale-access-entry, severity: critical, role: node, mentions: {fix: ["type `EC2`"]}}
+  - {rule: stranded-mapping, severity: medium, role: ci, mentions: {fix: [delete-access-entry]}}

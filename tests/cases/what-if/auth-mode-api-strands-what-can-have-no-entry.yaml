@@ -1,0 +1,23 @@
+about: A service-linked role, the root user and a whole account can have no entry, so the switch is held back.
+world:
+  roles:
+    node:
+    AWSServiceRoleForBatch: {trust: none, policies: [], path: /aws-service-role/batch.amazonaws.com/}
+    AWSServiceRoleForEMR: {trust: none, policies: [], path: /aws-service-role/emr-containers.amazonaws.com/}
+  clusters:
+    prod:
+      nodegroups: {general: node}
+      access_entries: {node: , AWSServiceRoleForEMR: STANDARD}
+      aws_auth:
+        mapRoles: |
+          - {rolearn: "${flat_arn:AWSServiceRoleForBatch}", username: aws-batch}
+          - {rolearn: "${flat_arn:AWSServiceRoleForEMR}", username: emr-containers}
+        mapUsers: |
+          - {userarn: "arn:aws:iam::123456789012:root", username: root}
+        mapAccounts: |
+          - "444455556666"
+change: [auth-mode, prod, API]
+expect:
+  - {rule: stranded-mapping, severity: medium, role: AWSServiceRoleForBatch}
+  - {rule: stranded-mapping, mentions: {summary: [root]}}
+  - {rule: stranded-mapping, subject: "444455556666"}

@@ -1,0 +1,25 @@
+about: The manifest has the rows of the nodes, and of nobody else.
+world:
+  roles: {node: , owner: {trust: none, policies: []}, deputy: {trust: none, policies: []}, developer: {trust: none, policies: []}, newcomer: {trust: none, policies: []}}
+  clusters:
+    prod:
+      auth_mode: CONFIG_MAP
+      nodegroups: {general: node}
+      aws_auth:
+        mapRoles: |
+          - rolearn: ${flat_arn:node}
+            username: system:node:{{EC2PrivateDNSName}}
+            groups: [system:bootstrappers, system:nodes]
+          - {rolearn: "${flat_arn:owner}", username: owner, groups: [system:masters]}
+          - {rolearn: "${flat_arn:deputy}", username: deputy, groups: [system:masters]}
+          - {rolearn: "${flat_arn:developer}", username: developer, groups: [developers]}
+change: [aws-auth, prod, aws-auth.yaml]
+files:
+  aws-auth.yaml: |
+    kind: ConfigMap
+    metadata: {name: aws-auth, namespace: kube-system}
+    data:
+      mapRoles: |
+        - {rolearn: "arn:aws:iam::123456789012:role/node", username: "system:node:{{EC2PrivateDNSName}}", groups: [system:nodes]}
+expect:
+  - {rule: no-administrator, severity: high, mentions: {summary: [role/owner, role/deputy]}}
