@@ -89,6 +89,7 @@ Resources:
                   - iam:ListInstanceProfiles
                   - iam:ListInstanceProfilesForRole
                   - iam:ListRolePolicies
+                  - iam:ListRoles
                 # END make generate
               - Sid: ReadCniAddon
                 Effect: Allow
