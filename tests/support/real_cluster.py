@@ -49,20 +49,25 @@ class Cluster:
         ]
         return subprocess.run(command, input=stdin, capture_output=True, text=True, env=self.aws.env)
 
+    def config_map(self):
+        """It is empty if there is no aws-auth."""
+        return json.loads(self.must("get", "configmap", "aws-auth", "--ignore-not-found", "-o", "json") or "{}")
+
     def data(self):
-        return json.loads(self.kubectl("get", "configmap", "aws-auth", "-o", "json").stdout or "{}").get("data", {})
+        return self.config_map().get("data", {})
 
     def rows(self):
         return yaml.safe_load(self.data().get("mapRoles", "")) or []
 
-    def set_up(self, data, mode="CONFIG_MAP", entries=None):
+    def set_up(self, data, mode="CONFIG_MAP", entries=None, more_roles=()):
         cluster = {
             "auth_mode": mode,
             "nodegroups": {"a": "node", "b": "other"},
             "endpoint": self.url,
             "access_entries": entries or {},
         }
-        self.aws.load({"roles": dict.fromkeys(["node", "other", "admin", "auditor"]), "clusters": {"prod": cluster}})
+        roles = dict.fromkeys(["node", "other", "admin", "auditor", *more_roles])
+        self.aws.load({"roles": roles, "clusters": {"prod": cluster}})
         self.kubectl("delete", "configmap/aws-auth", *(f"{kind}/{READERS}" for kind in RBAC_KINDS))
         if data is not None:
             self.write(data)
@@ -70,6 +75,11 @@ class Cluster:
     def write(self, data):
         manifest = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "aws-auth"}, "data": data}
         self.apply(manifest)
+
+    def replace(self, data, **metadata):
+        """Unlike `write`, it keeps nothing of what was there, and takes more than fits in an annotation."""
+        manifest = {"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "aws-auth"} | metadata, "data": data}
+        self.must("replace", "--force", "-f", "-", stdin=json.dumps(manifest))
 
     def must(self, *words, stdin=None):
         done = self.kubectl(*words, stdin=stdin)
@@ -79,9 +89,9 @@ class Cluster:
     def apply(self, *objects):
         self.must("apply", "-f", "-", stdin=json.dumps({"apiVersion": "v1", "kind": "List", "items": objects}))
 
-    def run(self, command):
+    def run(self, command, shell=("sh",)):
         return self.aws.shell(
-            command, PATH=self.path, KUBECONFIG=str(self.kubeconfig), HOME=str(self.kubeconfig.parent)
+            command, shell, PATH=self.path, KUBECONFIG=str(self.kubeconfig), HOME=str(self.kubeconfig.parent)
         )
 
     def follow(self, commands):
