@@ -20,8 +20,8 @@ pub struct KnownCluster {
     pub history: History,
 }
 
-/// One monitor can cover many regions. So unless `--stack-region` says where it is, it is looked for
-/// in the cluster's region, and then in the profile's.
+/// One monitor can cover many regions. So unless `--stack-region` says where it is, it is looked
+/// for in the cluster's region, and then in the profile's.
 pub async fn find(
     args: &LedgerClusterArgs,
     member_role: Option<&str>,

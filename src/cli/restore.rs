@@ -10,7 +10,7 @@ use super::ledger::{self, KnownCluster};
 use super::one_cluster::{eks_cluster, read_request};
 use super::{CliError, Exit, console};
 use crate::core::aws_auth::{AwsAuth, MASTERS_GROUP, NODES_GROUP};
-use crate::core::commands::RestoreLine;
+use crate::core::commands::{Profiles, RestoreLine};
 use crate::core::coverage::{ClusterView, Coverage, Memory};
 use crate::core::ledger::history::{History, Version, VersionStore};
 use crate::core::model::{Account, ConfigMap, Read, RoleName};
@@ -28,7 +28,8 @@ pub async fn run(args: &RestoreArgs) -> Result<Exit, CliError> {
     let mut account = collect::account(&session, read_request(id)).await;
     if let Some(failure) = &account.failure {
         return Err(format!(
-            "account {} could not be entered; pass --cluster-profile with a profile for it. {failure}",
+            "account {} could not be entered; pass --cluster-profile with a profile for it. \
+             {failure}",
             code(&account.id)
         )
         .into());
@@ -61,6 +62,10 @@ pub async fn run(args: &RestoreArgs) -> Result<Exit, CliError> {
         account: &account.id,
         cluster: id,
         to: version.map(|version| version.number),
+        profiles: Profiles {
+            ledger: args.cluster.profile.as_deref(),
+            cluster: args.cluster_profile.as_deref(),
+        },
     };
     let mut exit = Exit::Clean;
     let plan = match (&present, version) {

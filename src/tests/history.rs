@@ -1,4 +1,4 @@
-//! What the monitor learns of a cluster from one look after another, and what later looks make of it.
+//! What the monitor learns of a cluster from look after look, and what later looks make of it.
 
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};

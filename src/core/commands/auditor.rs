@@ -64,6 +64,14 @@ pub struct RestoreLine<'a> {
     pub cluster: ClusterId<'a>,
     /// The version of aws-auth to go back to.
     pub to: Option<u64>,
+    pub profiles: Profiles<'a>,
+}
+
+/// The AWS profiles that the user has named for the ledger's account and for the cluster's.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct Profiles<'a> {
+    pub ledger: Option<&'a str>,
+    pub cluster: Option<&'a str>,
 }
 
 impl RestoreLine<'_> {
@@ -73,10 +81,11 @@ impl RestoreLine<'_> {
 
     /// What the user must add, if the ledger and the cluster are in different accounts.
     pub fn advice_on_credentials(self) -> Option<String> {
-        (self.ledger.account != self.account).then(|| {
+        let has_both_profiles = self.profiles.ledger.is_some() && self.profiles.cluster.is_some();
+        (self.ledger.account != self.account && !has_both_profiles).then(|| {
             format!(
-                "Run `restore` with credentials of account {}, which has the ledger, and add \
-                 `--cluster-profile` with a profile for the cluster's account.",
+                "The ledger is in account {}: give `restore` a `--profile` for that, and a \
+                 `--cluster-profile` for the cluster's account.",
                 code(&self.ledger.account)
             )
         })
@@ -101,6 +110,12 @@ impl fmt::Display for RestoreLine<'_> {
         }
         if self.ledger.region != self.cluster.region {
             write!(formatter, " --stack-region {}", shell(&self.ledger.region))?;
+        }
+        if let Some(profile) = self.profiles.ledger {
+            write!(formatter, " --profile={}", shell(profile))?;
+        }
+        if let Some(profile) = self.profiles.cluster {
+            write!(formatter, " --cluster-profile={}", shell(profile))?;
         }
         match self.to {
             Some(number) => write!(formatter, " --to {number}"),

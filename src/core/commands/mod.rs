@@ -18,7 +18,7 @@ mod trust;
 
 use std::fmt::Display;
 
-pub use auditor::{DEFAULT_STACK, LedgerAddress, RestoreLine};
+pub use auditor::{DEFAULT_STACK, LedgerAddress, Profiles, RestoreLine};
 pub use clusters::NewEntry;
 pub use command::Command;
 use guard::Guard;

@@ -26,7 +26,11 @@ pub fn readmit(cluster: &ClusterView, former: &[&Principal]) -> Fix {
         )
     };
     if cluster.mode() == Some(AuthMode::ConfigMap) {
-        mode::turn_on_entries(cluster).followed_by(admit)
+        let caution = Fix::by_hand(
+            "If someone can still use kubectl, such as the cluster's creator, have them put the \
+             rows back. Otherwise:",
+        );
+        Fix::in_order([caution, mode::turn_on_entries(cluster), admit])
     } else {
         admit
     }

@@ -17,5 +17,6 @@ pub mod mode;
 pub mod node_row;
 pub mod obstacle;
 pub mod planned_entry;
+pub mod restore_line;
 pub mod role;
 pub mod successor;

@@ -1,4 +1,4 @@
-//! The access entry that comes closest to a row, or to an entry that is gone, within what EKS takes.
+//! The access entry that EKS takes and that comes closest to a row, or to an entry that is gone.
 
 use super::identity;
 use super::obstacle::Obstacle;

@@ -33,17 +33,17 @@ pub(super) fn paragraph(medium: Medium, place: &Place, edit: &LastEdit) -> Optio
 }
 
 fn what_differs(medium: Medium, edit: &LastEdit) -> Vec<String> {
-    let title = medium.bold("aws-auth was edited.");
     let earlier = edit.earlier;
+    let title = medium.bold(&format!("aws-auth has changed since version {earlier}."));
     let Some(Differences {
         removed,
         changed,
         added,
     }) = &edit.rows
     else {
-        return vec![format!("{title} Version {earlier} was too large to store.")];
+        return vec![format!("{title} That version was too large to store.")];
     };
-    let mut lines = vec![format!("{title} Since version {earlier}:")];
+    let mut lines = vec![title];
     for (label, rows) in [("Gone", removed), ("Changed", changed), ("New", added)] {
         if rows.count > 0 {
             lines.push(format!("• {label}: {}", names(rows)));
@@ -51,7 +51,7 @@ fn what_differs(medium: Medium, edit: &LastEdit) -> Vec<String> {
     }
     if lines.len() == 1 {
         return vec![format!(
-            "{title} It maps everyone as version {earlier} did."
+            "aws-auth was edited, and maps everyone as version {earlier} did."
         )];
     }
     lines

@@ -1,4 +1,4 @@
-//! Renders the answer of `access`: one table for the whole fleet, and how far it is from `API` mode.
+//! Renders the answer of `access`: one table for the fleet, and how far it is from `API` mode.
 
 use anstyle::{AnsiColor, Style};
 

@@ -2,7 +2,7 @@
 
 use super::unchecked::{self, UncheckedGroup};
 use super::wording::{nodes_in_words, place_in_words, skipped_regions, verdict};
-use super::{people, safe_order, table};
+use super::{people, safe_order, shows_own_fix, table};
 use crate::core::audit::Report;
 use crate::core::finding::{Finding, Fix};
 use crate::core::text::{code, visible};
@@ -25,7 +25,7 @@ fn sections(report: &Report) -> Vec<String> {
     let steps = safe_order(report);
     for finding in &report.findings.active {
         let mut section = finding_section(finding);
-        if steps.is_empty() {
+        if shows_own_fix(finding, report) {
             section += &format!("\n\n**Fix:** {}", advice(&finding.fix));
         }
         sections.push(section);

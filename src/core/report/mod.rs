@@ -22,7 +22,8 @@ use serde::Serialize;
 pub use wording::nodes_in_words;
 
 use crate::core::audit::Report;
-use crate::core::finding::Fix;
+use crate::core::finding::{Finding, Fix};
+use crate::core::rules;
 
 /// The value of `--format`. A command whose result has no SARIF form prints its JSON instead.
 // The variants have no doc comments because those would become part of `--help`.
@@ -50,8 +51,13 @@ pub fn json(value: &impl Serialize) -> String {
     serde_json::to_string_pretty(value).unwrap_or_default() + "\n"
 }
 
-/// The steps that make a what-if's change safe, or none. Where there are steps, the formats for
-/// people show them in place of each finding's own fix.
+/// Where a what-if has steps, the formats for people show those in place of each fault's own fix.
+/// No step mends a failed read.
+fn shows_own_fix(finding: &Finding, report: &Report) -> bool {
+    safe_order(report).is_empty() || rules::is_failed_read(finding)
+}
+
+/// The steps that make a what-if's change safe, or none.
 fn safe_order(report: &Report) -> &[Fix] {
     match &report.change {
         Some(change) => &change.steps,

@@ -9,7 +9,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::unchecked::{self, UncheckedGroup};
 use super::wording::{nodes_in_words, place_in_words, skipped_regions, verdict};
-use super::{people, safe_order, table};
+use super::{people, safe_order, shows_own_fix, table};
 use crate::core::audit::Report;
 use crate::core::finding::{Finding, Fix, Severity};
 use crate::core::model::Location;
@@ -29,7 +29,7 @@ pub(super) fn render(report: &Report) -> String {
     let steps = safe_order(report);
     let mut blocks = Vec::new();
     for finding in &report.findings.active {
-        if steps.is_empty() {
+        if shows_own_fix(finding, report) {
             blocks.push(with_fix(finding));
         } else {
             blocks.push(draw(diagnostic(finding), finding));

@@ -35,8 +35,9 @@ fn heading(migration: &Migration) -> String {
         visible(&migration.account)
     );
     if migration.mode == AuthMode::ConfigMap {
-        text += "# Switch it to API_AND_CONFIG_MAP first. EKS then makes entries for managed node groups and\n\
-                 # Fargate profiles, and one for the cluster's creator: if that is below, import it.\n";
+        text += "# Switch it to API_AND_CONFIG_MAP first. EKS then makes entries for managed\n\
+                 # node groups and Fargate profiles, and one for the cluster's creator: if that\n\
+                 # is below, import it.\n";
     }
     text
 }

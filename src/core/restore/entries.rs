@@ -8,7 +8,7 @@ use crate::core::commands::{Command, RestoreLine};
 use crate::core::coverage::{ClusterView, NodeKind, Principal, PrincipalKind, can_match};
 use crate::core::finding::Fix;
 use crate::core::fix::planned_entry::PlannedEntry;
-use crate::core::fix::{administrators, identity, mode};
+use crate::core::fix::{administrators, identity, mode, restore_line};
 use crate::core::ledger::history::KnownAccess;
 use crate::core::model::{AuthMode, RoleName, short_arn};
 use crate::core::text::{code, codes};
@@ -33,9 +33,10 @@ pub fn plan(
         return Plan::new(description, steps);
     }
     if rows.is_some() && cluster.mode().is_some_and(AuthMode::reads_aws_auth) {
-        steps.push(Fix::new(
+        steps.push(restore_line::step(
             "The entries take a few seconds to work. Then, as an administrator, print what puts \
              back the rows of everyone else, the auditor among them.",
+            line,
             [line.with_kubectl()],
         ));
     }
@@ -149,7 +150,7 @@ fn node_steps(cluster: &ClusterView, known: &KnownAccess, holders: &[Principal])
     steps
 }
 
-/// The ARN of each role that runs nodes or is mapped for them, with an identity that it worked under.
+/// The ARN of each role that runs nodes or is mapped for them, with an identity that worked.
 fn node_roles<'r>(
     cluster: &'r ClusterView,
     known: &'r KnownAccess,

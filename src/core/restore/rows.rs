@@ -5,7 +5,6 @@ use crate::core::aws_auth::edit::{Restoration, Texts};
 use crate::core::aws_auth::{AwsAuth, RowChange, row_changes};
 use crate::core::commands::RestoreLine;
 use crate::core::coverage::ClusterView;
-use crate::core::finding::Fix;
 use crate::core::fix;
 use crate::core::ledger::history::Version;
 use crate::core::model::{ConfigMap, Failure, short_arn};
@@ -46,8 +45,10 @@ pub fn plan(cluster: &ClusterView, earlier: &Earlier, since: &[ConfigMap]) -> Re
 }
 
 pub fn when_nothing_broke() -> Plan {
-    let description = "No edit of aws-auth has broken the cluster lately, so there is nothing to \
-                       undo. `history` lists its versions, and `--to` goes back to any of them.";
+    let description = "The monitor has seen no edit of aws-auth break the cluster lately, so there \
+                       is none to undo. `history` lists the versions, and `--to` goes back to any \
+                       of them. If nodes or people are out all the same, `audit` says why, and \
+                       `--without-kubectl` prints a way in.";
     Plan::new(description, Vec::new())
 }
 
@@ -68,8 +69,9 @@ pub fn when_unreadable(failure: &Failure, line: RestoreLine) -> Plan {
 }
 
 fn by_entries(description: String, line: RestoreLine) -> Plan {
-    let step = Fix::new(
+    let step = fix::restore_line::step(
         "This prints a way in for the administrators and the nodes, through AWS's API.",
+        line,
         [line.without_kubectl()],
     );
     Plan::new(description, vec![step])

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use super::wording;
 use crate::core::aws_auth::AwsAuth;
-use crate::core::commands::{Commands, RestoreLine};
+use crate::core::commands::{Commands, Profiles, RestoreLine};
 use crate::core::coverage::{ClusterView, Coverage, Gap, Identity, Principal, PrincipalKind};
 use crate::core::finding::Fix;
 use crate::core::fix;
@@ -109,18 +109,13 @@ impl<'v, 'a> LockOut<'v, 'a> {
             account: self.cluster.account().number,
             cluster: self.cluster.id(),
             to: Some(version.last_good),
+            profiles: Profiles::default(),
         };
-        let mut summary = "If kubectl still lets you in, the first command prints what puts the \
-                           rows back. If not, the second prints a way in through AWS's API. \
-                           These two change nothing."
-            .to_owned();
-        if let Some(advice) = line.advice_on_credentials() {
-            summary += &format!(" {advice}");
-        }
-        Some(Fix::new(
-            summary,
-            [line.with_kubectl(), line.without_kubectl()],
-        ))
+        let summary = "If kubectl still lets you in, the first command prints what puts the rows \
+                       back. If not, the second prints a way in through AWS's API. These two \
+                       change nothing.";
+        let runs = [line.with_kubectl(), line.without_kubectl()];
+        Some(fix::restore_line::step(summary, line, runs))
     }
 
     fn mend_by_hand(&self) -> Fix {
@@ -141,8 +136,8 @@ impl<'v, 'a> LockOut<'v, 'a> {
         let switch = Commands::new(cluster.account())
             .switch_mode_commented_out(cluster.id(), AuthMode::ApiAndConfigMap);
         restore.followed_by(Fix::new(
-            "Only if nobody can get in, uncomment the last command: it turns on access entries, for \
-             good, and EKS maps the managed groups again.",
+            "Only if nobody can get in, uncomment the last command: it turns on access entries, \
+             for good, and EKS maps the managed groups again.",
             [switch],
         ))
     }

@@ -78,7 +78,7 @@ fn has_lost_them(cluster: &ClusterView, access: &Access) -> Fault {
         );
     }
     if cluster.mode() == Some(AuthMode::ConfigMap) {
-        evidence.push("the cluster's creator can still get in, if that still exists".to_owned());
+        evidence.push("the cluster's creator keeps its rights, if it still exists".to_owned());
     }
     Fault::new(severity, subject(), summary, evidence, mend(cluster, &lost))
 }

@@ -45,7 +45,7 @@ fn check_matters(check: ChainCheck, change: &Change) -> bool {
     }
 }
 
-/// Says of each cluster whose unread aws-auth the change overwrites that nobody knows who was in it.
+/// Says of each cluster whose unread aws-auth the change overwrites that its people are unknown.
 pub fn add_unread_rows(items: &mut Vec<UncheckedItem>, coverages: &Coverages) {
     for before in coverages.before.clusters() {
         let after = coverages.after.cluster(before.id());

@@ -4,7 +4,8 @@
 //! An event passes through these modules in order: `tasks` takes it from its batch, `event` checks
 //! that it is for a configured account and region, `router` finds the scope that it concerns,
 //! `look` reads that scope, `recall` adds each cluster's history, and `conclude` judges what was
-//! read and enters the findings in the ledger, with `remember` for the history. `sweep` and `watch` start looks without an event.
+//! read and enters the findings in the ledger, with `remember` for the history.
+//! `sweep` and `watch` start looks without an event.
 //!
 //! A future is as large as the largest one that it awaits, and many run at once. So the large ones
 //! are boxed, and take memory only while they run.

@@ -55,7 +55,8 @@ pub struct Cluster {
     /// Whether the IAM user `admin` has an administrator's entry besides the others, where the mode
     /// reads entries. That is the default.
     pub admin: Option<bool>,
-    /// Entries by role, or by any principal's ARN. The default has a correct entry for every node role.
+    /// Entries by role, or by any principal's ARN. The default has a correct entry for every node
+    /// role.
     #[serde(deserialize_with = "optional_section")]
     pub access_entries: Option<BTreeMap<String, AccessEntry>>,
     /// Node roles to leave out of the default `aws_auth` and `access_entries`.

@@ -1,4 +1,4 @@
-//! The edit that brings back an earlier version's lost and damaged rows, and keeps those added since.
+//! The edit that brings back an earlier version's lost and damaged rows, and keeps newer ones.
 //!
 //! Where it can, it changes only those rows. Otherwise it writes their whole key, and then insists
 //! that the key's text is exactly what it was.
@@ -17,7 +17,7 @@ use crate::core::text::json_string;
 /// jq's numbers are exact far beyond this prime times [`CHECKSUM_FACTOR`].
 const CHECKSUM_MODULUS: u64 = 4_294_967_291;
 const CHECKSUM_FACTOR: u64 = 257;
-/// An object's annotations may have 256 KiB in all. This leaves room for the keys that are not read.
+/// An object's annotations may have 256 KiB in all. This leaves room for keys that are not read.
 const MOST_ANNOTATED_BYTES: usize = 200_000;
 
 /// One write of aws-auth that may change several keys. Two writes would not do, since the first

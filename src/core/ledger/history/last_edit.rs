@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Version, Versions};
 use crate::core::aws_auth::{MASTERS_GROUP, NODES_GROUP, RowChange};
-use crate::core::commands::{LedgerAddress, RestoreLine};
+use crate::core::commands::{LedgerAddress, Profiles, RestoreLine};
 use crate::core::model::{ClusterId, short_arn};
 use crate::core::text::shorten;
 
@@ -71,6 +71,7 @@ impl LastEdit {
             account,
             cluster,
             to: Some(self.earlier),
+            profiles: Profiles::default(),
         }
     }
 }

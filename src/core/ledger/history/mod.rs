@@ -11,6 +11,7 @@ mod known;
 mod known_access;
 mod known_roles;
 mod last_edit;
+mod learn;
 mod record;
 #[cfg(test)]
 mod tests;
