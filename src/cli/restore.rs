@@ -12,7 +12,7 @@ use super::{CliError, Exit, console};
 use crate::core::aws_auth::{AwsAuth, MASTERS_GROUP, NODES_GROUP};
 use crate::core::commands::{Profiles, RestoreLine};
 use crate::core::coverage::{ClusterView, Coverage, Memory};
-use crate::core::ledger::history::{History, Version, VersionStore};
+use crate::core::ledger::history::{self, History, Version, VersionStore};
 use crate::core::model::{Account, ConfigMap, Read, RoleName};
 use crate::core::report;
 use crate::core::restore::rows::{self, Earlier};
@@ -38,12 +38,13 @@ pub async fn run(args: &RestoreArgs) -> Result<Exit, CliError> {
     let eks = account.eks_cluster(id);
     let History { versions, access } = known.history.clone().of(eks);
     let present = eks.and_then(|eks| eks.aws_auth.clone());
+    let now = Timestamp::now();
     let version = match args.to {
         Some(number) => Some(restore::chosen_version(&versions, number)?),
-        None => restore::default_version(&versions, present.as_ref(), Timestamp::now()),
+        None => restore::default_version(&versions, present.as_ref(), now),
     };
     let text = match version {
-        Some(version) => known.table.config_map(&known.place, version).await?,
+        Some(version) => rows_to_bring_back(&known, version, now).await?,
         None => None,
     };
     let rows = text.as_ref().map(AwsAuth::parse);
@@ -107,6 +108,35 @@ async fn cluster_session(
         .into());
     }
     Ok(session)
+}
+
+/// `None` if the version was too large to store.
+async fn rows_to_bring_back(
+    known: &KnownCluster,
+    version: &Version,
+    now: Timestamp,
+) -> Result<Option<ConfigMap>, CliError> {
+    let KnownCluster {
+        table,
+        place,
+        history,
+        ..
+    } = known;
+    let goal = history::goal(table, place, &history.versions, version, now).await?;
+    // If the monitor is locked out, the edit that did that may have dropped the newest rows too.
+    let is_locked_out = known
+        .record
+        .aws_auth
+        .as_ref()
+        .is_some_and(|it| !it.was_read());
+    if let (Some(goal), Some(newest)) = (&goal, history.versions.newest())
+        && is_locked_out
+        && newest.number > version.number
+        && let Some(newest) = table.config_map(place, newest).await?
+    {
+        return Ok(Some(history::with_rows_added_in(goal.clone(), &newest)));
+    }
+    Ok(goal)
 }
 
 /// The roles that may get an access entry. That needs their paths, and they must still exist.

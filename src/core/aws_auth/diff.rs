@@ -25,6 +25,16 @@ impl RowChange {
     }
 }
 
+impl AwsAuth {
+    /// Whether it gives everyone whom the other maps the same identity.
+    pub fn has_every_row_of(&self, other: &Self) -> bool {
+        let changes = row_changes(other, self);
+        changes
+            .iter()
+            .all(|change| matches!(change, RowChange::Added(_)))
+    }
+}
+
 /// In the order of the ARNs.
 pub fn row_changes(old: &AwsAuth, new: &AwsAuth) -> Vec<RowChange> {
     let mut new_rows = deciding_rows(new);

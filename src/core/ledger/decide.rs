@@ -138,7 +138,8 @@ impl Decider<'_> {
             _ => self.apply_absence(entry),
         };
         if (entry.open, entry.revision, entry.remind) != state_before {
-            entry.edit = self.look.edit.cloned();
+            let cause = entry.finding.cause.as_ref();
+            entry.edit = self.look.edit.filter(|edit| edit.bears_on(cause)).cloned();
         }
         let is_in_whole_area = areas
             .iter()

@@ -9,7 +9,7 @@ use crate::core::concurrent::each;
 use crate::core::coverage::ClusterView;
 use crate::core::finding::Cause;
 use crate::core::ledger::history::{
-    self, Differences, Harm, History, KnownAccess, LastEdit, Sighting, VersionStore, Versions,
+    self, Differences, Harm, History, KnownAccess, LastEdit, Sighting, Versions,
 };
 use crate::core::ledger::{Error, Place};
 use crate::core::model::{AuthMode, Failure};
@@ -66,12 +66,14 @@ impl Remembering<'_, '_> {
         ) else {
             return Ok(None);
         };
-        let text = self.table.config_map(self.place, earlier).await?;
+        let now = sighting.read_at;
+        let text = history::goal(self.table, self.place, versions, earlier, now).await?;
         let changes = text.map(|text| row_changes(&AwsAuth::parse(&text), present));
         Ok(Some(LastEdit {
             version: newest.number,
             earlier: earlier.number,
             is_harmful: sighting.harm != Harm::None,
+            broke: newest.broke,
             rows: changes.map(|changes| Differences::new(changes, &self.place.account)),
             ledger: self.table.address().clone(),
         }))

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::{Version, Versions};
 use crate::core::aws_auth::{MASTERS_GROUP, NODES_GROUP, RowChange};
 use crate::core::commands::{LedgerAddress, Profiles, RestoreLine};
+use crate::core::finding::Cause;
 use crate::core::model::{ClusterId, short_arn};
 use crate::core::text::shorten;
 
@@ -24,6 +25,8 @@ pub struct LastEdit {
     pub earlier: u64,
     /// Whether nodes or the last administrators are out because of it.
     pub is_harmful: bool,
+    /// Whether it broke the cluster, even if access entries have made up for that since.
+    pub broke: bool,
     /// `None` if the earlier version was too large to store.
     pub rows: Option<Differences>,
     pub ledger: LedgerAddress,
@@ -53,10 +56,20 @@ impl LastEdit {
         if !newest.broke && newest.seen + RECENT < now {
             return None;
         }
+        if newest.ends_recovery {
+            let newest_first = versions.all().iter().rev();
+            return newest_first.skip_while(|it| !it.broke).find(|it| !it.broke);
+        }
         if newest.broke || previous.broke {
             return versions.before_last_break(now);
         }
         Some(previous)
+    }
+
+    /// Whether news with this cause should tell of it. A harmless edit is not to be undone for a
+    /// fault that some call to AWS has made.
+    pub fn bears_on(&self, cause: Option<&Cause>) -> bool {
+        self.broke || cause.is_none_or(Cause::is_aws_auth_edit)
     }
 
     /// Whether `restore` would have anything to put back.

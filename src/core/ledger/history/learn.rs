@@ -7,6 +7,7 @@ use serde::Serialize;
 
 use super::known::{self, Known};
 use super::known_roles::present_roles;
+use super::versions::AFTERMATH;
 use super::{Harm, KnownAccess, KnownRole, RoleId};
 use crate::core::audit::AccountAudit;
 use crate::core::aws_auth::{FoldedArn, MASTERS_GROUP, Mapping};
@@ -76,7 +77,7 @@ impl KnownAccess {
             || (self.creator_is_unlisted && is_switching);
 
         let present = to_store(cluster, access.administrators(), &self.administrators);
-        let count = present.len();
+        let has_none = present.is_empty();
         known::update(
             &mut self.administrators,
             present,
@@ -88,8 +89,11 @@ impl KnownAccess {
         let mut earlier = self.administrators.split_off(last);
         earlier.retain(|each| !each.has_expired(read_at));
         self.administrators.append(&mut earlier);
+        // A list that was cut stays so while it is all that is known of the lost administrators.
+        let was_cut = !self.lists_administrators && has_none && !self.administrators.is_empty();
+        let length = self.administrators.len();
         cap(&mut self.administrators, MOST_ADMINISTRATOR_BYTES);
-        self.lists_administrators = self.administrators.len() >= count;
+        self.lists_administrators = !was_cut && self.administrators.len() == length;
 
         let others = access.principals().filter(|each| {
             each.has_entry()
@@ -113,7 +117,7 @@ impl KnownAccess {
         let Lesson {
             cluster, read_at, ..
         } = lesson;
-        let refused = lesson.roles_with_faulty_identity();
+        let refused = roles_with_faulty_identity(lesson.findings());
         let hides_sources = lesson.may_miss_sources();
         let earlier: BTreeSet<FoldedArn> = self.nodes.iter().map(|each| each.was.id()).collect();
         let working = cluster.access().principals().filter(|each| {
@@ -175,7 +179,8 @@ impl KnownAccess {
             cluster,
             read_at,
         };
-        let refused = lesson.roles_with_faulty_identity();
+        // Whoever suppresses a finding has accepted it.
+        let refused = roles_with_faulty_identity(lesson.active_findings());
         let hides_sources = lesson.may_miss_sources();
         let nodes = self.nodes.iter().filter(|each| {
             let may_be_out = hides_sources || cluster.is_in_doubt_of(&each.was.arn);
@@ -183,32 +188,44 @@ impl KnownAccess {
                 && present_row(cluster, &each.was)
                     .is_none_or(|row| !row.same_identity(&each.was.as_row()))
         });
+        let lacks_administrators = !cluster.has_administrator() && !self.does_without_them(lesson);
         let administrators = self.last_administrators().filter(|each| {
-            !cluster.has_administrator()
+            lacks_administrators
                 && present_row(cluster, &each.was).is_none_or(|row| !row.has_group(MASTERS_GROUP))
         });
         let harmed = nodes
             .chain(administrators)
             .filter(|each| !each.was.has_entry());
-        let since = harmed.map(|each| each.lost.unwrap_or(read_at)).min();
-        since.map_or(Harm::None, Harm::Since)
+        Harm::at(harmed.map(|each| each.lost.unwrap_or(read_at)))
+    }
+
+    /// Whether the cluster is meant to list no administrator: that finding is suppressed, or custom
+    /// groups have served for a day.
+    fn does_without_them(&self, lesson: Lesson) -> bool {
+        let suppressed = lesson.audit.findings.suppressed.iter();
+        let is_accepted = suppressed.map(|each| &each.finding).any(|finding| {
+            lesson.is_here(finding) && rules::behaviour_of(finding).keeps_people_out
+        });
+        let lost = self.last_administrators().find_map(|each| each.lost);
+        let has_lasted = lost.is_some_and(|lost| lost + AFTERMATH < lesson.read_at);
+        let mut people = lesson.cluster.access().principals();
+        is_accepted || (has_lasted && people.any(Principal::has_custom_rights))
     }
 }
 
 impl<'l> Lesson<'l, '_> {
-    fn findings(self) -> impl Iterator<Item = &'l Finding> {
-        let all = self.audit.findings.all();
-        all.filter(move |finding| finding.cluster_id() == Some(self.cluster.id()))
+    fn is_here(self, finding: &Finding) -> bool {
+        finding.cluster_id() == Some(self.cluster.id())
     }
 
-    /// The node roles that nothing maps, or that are mapped as something else.
-    fn roles_with_faulty_identity(self) -> BTreeSet<&'l RoleName> {
-        let faults = self.findings().filter(|finding| {
-            let behaviour = rules::behaviour_of(finding);
-            let is_of_mapping = !behaviour.loses_the_role && !behaviour.repeats_a_past_failure;
-            behaviour.keeps_nodes_out && is_of_mapping
-        });
-        faults.filter_map(|finding| finding.role.as_ref()).collect()
+    fn findings(self) -> impl Iterator<Item = &'l Finding> {
+        let all = self.audit.findings.all();
+        all.filter(move |finding| self.is_here(finding))
+    }
+
+    fn active_findings(self) -> impl Iterator<Item = &'l Finding> {
+        let active = self.audit.findings.active.iter();
+        active.filter(move |finding| self.is_here(finding))
     }
 
     /// Whether a finding may yet need what has been lost.
@@ -224,6 +241,18 @@ impl<'l> Lesson<'l, '_> {
             gap.hides_sources() && gap.hides_a_verdict && gap.spans_cluster(self.cluster.id())
         })
     }
+}
+
+/// The node roles that nothing maps, or that are mapped as something else.
+fn roles_with_faulty_identity<'f>(
+    findings: impl Iterator<Item = &'f Finding>,
+) -> BTreeSet<&'f RoleName> {
+    let faults = findings.filter(|finding| {
+        let behaviour = rules::behaviour_of(finding);
+        let is_of_mapping = !behaviour.loses_the_role && !behaviour.repeats_a_past_failure;
+        behaviour.keeps_nodes_out && is_of_mapping
+    });
+    faults.filter_map(|finding| finding.role.as_ref()).collect()
 }
 
 fn present_row<'c>(cluster: &'c ClusterView, principal: &Principal) -> Option<&'c Mapping> {

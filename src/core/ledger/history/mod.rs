@@ -7,6 +7,7 @@
 //! The versions are written before a look's news is announced, so that `restore` works as soon as
 //! the alert arrives. The rest is written after, so that a crash cannot lose a new administrator.
 
+mod goal;
 mod known;
 mod known_access;
 mod known_roles;
@@ -18,6 +19,7 @@ mod tests;
 mod text;
 mod versions;
 
+pub use goal::{goal, with_rows_added_in};
 pub use known_access::KnownAccess;
 pub use known_roles::{KnownRole, RoleId};
 pub use last_edit::{Differences, LastEdit, Rows};

@@ -3,7 +3,8 @@
 //! A text is written before the list names it, and deleted after the list has dropped it. So a
 //! listed version always has its text, and a text that is left over goes with the next change.
 
-use super::{Sighting, TextId, Version, VersionText, Versions};
+use super::{Harm, Sighting, TextId, Version, VersionText, Versions, goal};
+use crate::core::aws_auth::AwsAuth;
 use crate::core::ledger::{Error, Place};
 use crate::core::model::{ConfigMap, Failure, Read};
 
@@ -43,6 +44,9 @@ pub async fn record(
         let mut next = stored.clone().of_cluster_created(sighting.cluster_created);
         if next.add_if_new(sighting) {
             store_newest_text(store, place, &mut next, sighting).await?;
+            if has_every_lost_row(store, place, &next, sighting).await? {
+                next.note_newest_ends_recovery();
+            }
         }
         next.judge(sighting);
         if next == stored {
@@ -79,6 +83,25 @@ async fn store_newest_text(
         versions.note_newest_is_too_large();
     }
     Ok(())
+}
+
+/// False unless the cluster is recovering from a break.
+async fn has_every_lost_row(
+    store: &impl VersionStore,
+    place: &Place,
+    versions: &Versions,
+    sighting: &Sighting<'_>,
+) -> Result<bool, Failure> {
+    let now = sighting.read_at;
+    let (Harm::None, Some(Read::Found(present)), Some(before_break)) = (
+        sighting.harm,
+        sighting.aws_auth,
+        versions.before_last_break(now),
+    ) else {
+        return Ok(false);
+    };
+    let goal = goal(store, place, versions, before_break, now).await?;
+    Ok(goal.is_some_and(|goal| AwsAuth::parse(present).has_every_row_of(&AwsAuth::parse(&goal))))
 }
 
 async fn delete_unused_texts(

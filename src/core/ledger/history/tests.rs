@@ -29,7 +29,7 @@ fn see_with_cause(versions: &mut Versions, minute: i64, text: &str, cause: Optio
         aws_auth: Some(&Read::Found(config_map(text))),
         cause,
         harm: if text.starts_with("bad") {
-            Harm::Since(at(minute))
+            Harm::at([at(minute)])
         } else {
             Harm::None
         },
@@ -139,4 +139,32 @@ fn no_text_outgrows_dynamodb() {
         kept_whole.push((stored.is_whole(), stored.changes().is_some()));
     }
     assert_eq!(kept_whole, [(true, true), (true, false), (false, false)]);
+}
+
+#[test]
+fn a_full_recovery_ends_the_way_back() {
+    let mut versions = after(&[(1, "a"), (2, "bad"), (3, "a")]);
+    versions.note_newest_ends_recovery();
+    see_with_cause(&mut versions, 4, "a without a leaver", None);
+    assert_eq!(versions.before_last_break(at(5)), None);
+}
+
+#[test]
+fn what_a_second_harmful_edit_replaced_is_brought_back_too() {
+    let mut versions = after(&[(1, "a"), (2, "bad")]);
+    for (minute, latest) in [(3, 2), (4, 4), (5, 4)] {
+        let sighting = Sighting {
+            read_at: at(minute),
+            cluster_created: None,
+            aws_auth: Some(&Read::Found(config_map(&minute.to_string()))),
+            cause: None,
+            harm: Harm::at([at(2), at(latest)]),
+        };
+        versions.add_if_new(&sighting);
+        versions.judge(&sighting);
+    }
+    let earlier = versions.before_last_break(at(6)).unwrap();
+    let replaced = versions.replaced_by_harm(earlier, at(6));
+    assert_eq!(earlier.number, 1);
+    assert_eq!(replaced, [versions.numbered(3).unwrap()]);
 }

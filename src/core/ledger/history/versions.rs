@@ -1,5 +1,7 @@
 //! The list of a cluster's versions of aws-auth, and what one look changes in it.
 
+use std::collections::BTreeSet;
+
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +13,7 @@ const MOST_VERSIONS: usize = 20;
 /// How long a version is kept after the next has replaced it.
 const KEPT_FOR: SignedDuration = SignedDuration::from_hours(90 * 24);
 /// For this long after a cluster has recovered, `restore` still goes back to before it broke.
-const AFTERMATH: SignedDuration = SignedDuration::from_hours(24);
+pub(super) const AFTERMATH: SignedDuration = SignedDuration::from_hours(24);
 /// A look reads aws-auth a little after it starts.
 const READING_TIME: SignedDuration = SignedDuration::from_secs(10);
 
@@ -39,6 +41,10 @@ pub struct Version {
     pub fingerprint: Fingerprint,
     /// It lacks or damages a row that nodes, or the last administrators, depended on.
     pub broke: bool,
+    /// It is the first to lack one of those rows. A later one may only have failed to mend that.
+    pub did_new_harm: bool,
+    /// It follows versions that broke the cluster, and has every row that those had lost.
+    pub ends_recovery: bool,
     /// False if its text was too large.
     pub is_stored: bool,
 }
@@ -76,8 +82,21 @@ pub struct Sighting<'a> {
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Harm {
     None,
-    /// A look that began to read at this time was the first to miss such a row.
-    Since(Timestamp),
+    /// Each time is when the look began to read that first missed such a row.
+    Done {
+        first: Timestamp,
+        latest: Timestamp,
+    },
+}
+
+impl Harm {
+    pub fn at(times: impl IntoIterator<Item = Timestamp>) -> Self {
+        let times: BTreeSet<Timestamp> = times.into_iter().collect();
+        match (times.first(), times.last()) {
+            (Some(&first), Some(&latest)) => Self::Done { first, latest },
+            _ => Self::None,
+        }
+    }
 }
 
 impl Versions {
@@ -98,14 +117,35 @@ impl Versions {
         self.list.iter().rfind(|version| !version.broke)
     }
 
-    /// The version before the edit that last broke the cluster, unless it recovered long ago.
+    /// The version before the edit that last broke the cluster, unless all is back or the cluster
+    /// recovered long ago.
     pub fn before_last_break(&self, now: Timestamp) -> Option<&Version> {
         let position = self.list.iter().rposition(|version| version.broke)?;
-        let recovery = self.list.get(position + 1);
-        if recovery.is_some_and(|recovery| recovery.seen + AFTERMATH < now) {
+        let (until_break, since) = self.list.split_at(position + 1);
+        let is_long_ago = since
+            .first()
+            .is_some_and(|first| first.seen + AFTERMATH < now);
+        if is_long_ago || since.iter().any(|version| version.ends_recovery) {
             return None;
         }
-        self.list[..position].iter().rfind(|version| !version.broke)
+        until_break.iter().rfind(|version| !version.broke)
+    }
+
+    /// The versions after `earlier` that a harmful edit of the last break replaced.
+    ///
+    /// A cluster can stay broken in one way for long, and gain rows which a second edit then drops.
+    pub fn replaced_by_harm(&self, earlier: &Version, now: Timestamp) -> Vec<&Version> {
+        let Some(before_break) = self.before_last_break(now) else {
+            return Vec::new();
+        };
+        let pairs = self.list.iter().zip(self.list.iter().skip(1));
+        pairs
+            .filter(|(_, next)| {
+                next.broke && next.did_new_harm && next.number > before_break.number
+            })
+            .map(|(replaced, _)| replaced)
+            .filter(|replaced| replaced.number > earlier.number)
+            .collect()
     }
 
     /// Whether no list can ever name the text again.
@@ -144,6 +184,8 @@ impl Versions {
             actor: editor(sighting).and_then(|cause| cause.actor.clone()),
             fingerprint,
             broke: false,
+            did_new_harm: false,
+            ends_recovery: false,
             is_stored: true,
         });
         true
@@ -152,6 +194,12 @@ impl Versions {
     pub(super) fn note_newest_is_too_large(&mut self) {
         if let Some(newest) = self.list.last_mut() {
             newest.is_stored = false;
+        }
+    }
+
+    pub(super) fn note_newest_ends_recovery(&mut self) {
+        if let Some(newest) = self.list.last_mut() {
+            newest.ends_recovery = true;
         }
     }
 
@@ -188,14 +236,17 @@ impl Versions {
     }
 
     fn mark(&mut self, sighting: &Sighting) {
-        let Some((newest, older)) = self.list.split_last_mut() else {
+        let Some(newest) = self.list.last_mut() else {
             return;
         };
         match sighting.harm {
-            Harm::Since(since) => {
+            Harm::Done { first, latest } => {
                 newest.broke = true;
-                for version in older.iter_mut().filter(|version| version.seen >= since) {
-                    version.broke = true;
+                for version in &mut self.list {
+                    version.broke |= version.seen >= first;
+                }
+                if let Some(version) = self.list.iter_mut().find(|version| version.seen >= latest) {
+                    version.did_new_harm = true;
                 }
             }
             // The cluster has done without the rows for a day, so they were meant to go.

@@ -55,7 +55,7 @@ impl Archive {
         let harm = if is_good(text) {
             Harm::None
         } else {
-            Harm::Since(time)
+            Harm::at([time])
         };
         (aws_auth(text), harm)
     }
