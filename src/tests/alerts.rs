@@ -254,6 +254,7 @@ fn harmful_edit() -> Value {
         "version": 8,
         "earlier": 7,
         "is_harmful": true,
+        "broke": true,
         "rows": {
             "removed": rows(&["role/owner", "role/<!channel>`"], 12),
             "changed": rows(&["user/ada"], 1),

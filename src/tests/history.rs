@@ -146,7 +146,8 @@ fn an_administrator_who_returns_is_news_only_after_a_week() {
 
 #[test]
 fn of_the_entries_that_come_with_a_switch_only_the_oldest_is_the_creators() {
-    let entry = |created| json!({"type": "STANDARD", "policies": ["AmazonEKSClusterAdminPolicy"], "created": created});
+    let policies = ["AmazonEKSClusterAdminPolicy"];
+    let entry = |created| json!({"type": "STANDARD", "policies": policies, "created": created});
     let mut world = with_administrators(&[]);
     let mut monitor = Monitor::after(&world);
     let prod = &mut world["clusters"]["prod"];
@@ -185,7 +186,7 @@ fn harm_dates_from_the_edit_even_if_nodes_came_only_later() {
     assert_eq!(monitor.harm, Harm::None);
 
     monitor.look(HOUR, &without_row);
-    assert_eq!(monitor.harm, Harm::Since(edited_at));
+    assert_eq!(monitor.harm, Harm::at([edited_at]));
 }
 
 #[test]
@@ -252,4 +253,49 @@ fn what_is_known_fits_an_item_and_makes_no_false_news_when_it_is_cut() {
     let mut monitor = Monitor::after(&world);
     assert!(json!(monitor.known).to_string().len() < 220_000);
     assert_eq!(monitor.rules(HOUR, &world), [""; 0]);
+    for _ in 0..2 {
+        let rules = monitor.rules(HOUR, &with_administrators(&[]));
+        assert_eq!(rules, ["no-administrator"]);
+    }
+    assert_eq!(monitor.rules(HOUR, &world), [""; 0]);
+}
+
+#[test]
+fn many_new_administrators_are_one_finding() {
+    let mut rows = vec![node()];
+    let mut monitor = Monitor::after(&with_rows(&rows));
+    for number in 0..11 {
+        let arn = format!("arn:aws:iam::999988887777:user/{number}");
+        rows.push(json!({"rolearn": arn, "groups": ["system:masters"]}));
+    }
+    let [finding] = &monitor.look(HOUR, &with_rows(&rows))[..] else {
+        panic!("it is not one finding");
+    };
+    let summary = &finding.summary;
+    assert!(summary.starts_with("The cluster has 11 new"), "{summary}");
+    assert!(
+        summary.ends_with("another account: `999988887777`."),
+        "{summary}"
+    );
+}
+
+#[test]
+fn a_move_to_custom_groups_counts_as_harm_only_for_a_day() {
+    let mut monitor = Monitor::after(&with_administrators(&["ada"]));
+    let moved = with_rows(&[node(), row("ada", "ada", "cluster-admins")]);
+    monitor.look(HOUR, &moved);
+    assert_ne!(monitor.harm, Harm::None);
+    assert_eq!(monitor.rules(HOUR * 25, &moved), ["no-administrator"]);
+    assert_eq!(monitor.harm, Harm::None);
+}
+
+#[test]
+fn another_accounts_role_is_never_taken_for_the_creator() {
+    let mut world = with_administrators(&[]);
+    let mut monitor = Monitor::after(&world);
+    let entry = json!({"type": "STANDARD", "policies": ["AmazonEKSClusterAdminPolicy"]});
+    let prod = &mut world["clusters"]["prod"];
+    prod["auth_mode"] = json!("API_AND_CONFIG_MAP");
+    prod["access_entries"] = json!({"arn:aws:iam::999988887777:role/vendor": entry});
+    assert_eq!(monitor.rules(HOUR, &world), ["administrator-added"]);
 }

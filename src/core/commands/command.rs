@@ -135,6 +135,10 @@ impl Command {
         }
     }
 
+    pub(super) fn creates_a_role(&self) -> bool {
+        self.text.contains("aws iam create-role ")
+    }
+
     /// Whether it talks to a cluster's API server rather than to AWS.
     pub(super) fn uses_kubectl(&self) -> bool {
         self.text.contains("kubectl --context ")

@@ -25,6 +25,10 @@ impl Script {
         self.0.iter().any(Command::uses_kubectl)
     }
 
+    pub fn creates_a_role(&self) -> bool {
+        self.0.iter().any(Command::creates_a_role)
+    }
+
     /// Adds the steps of `next` after these.
     pub fn append(&mut self, next: Self) {
         for step in next.0 {

@@ -5,7 +5,9 @@ use super::obstacle::Obstacle;
 use crate::core::aws_auth::{EVERYONE_GROUP, MASTERS_GROUP, Mapping, NODES_GROUP};
 use crate::core::commands::{Command, Commands, NewEntry};
 use crate::core::coverage::{ClusterView, NodeKind, NodeName, Principal, PrincipalKind};
-use crate::core::model::{ADMIN_POLICY, AUTO_NODE_POLICY, AccessPolicy, Arn, EntryType, Service};
+use crate::core::model::{
+    ADMIN_POLICY, AUTO_NODE_POLICY, AccessPolicy, Arn, EntryType, Service, permission_set,
+};
 use crate::core::text::{code, codes};
 
 /// EKS refuses a username that starts with one of these. For a group it is sure to refuse only the
@@ -45,6 +47,14 @@ impl PlannedEntry {
         }
         if !Arn::parse(arn).is_some_and(|arn| arn.is_iam("role") || arn.is_iam("user")) {
             return Err("An access entry can be only for an IAM role or an IAM user.");
+        }
+        if Arn::role(arn).is_some_and(|arn| permission_set(arn.name()).is_some() && !arn.has_path())
+            && cluster.own_role(arn).is_none()
+        {
+            return Err(
+                "Its entry needs the path of an Identity Center role, which only that \
+                        role's own account shows: create the entry yourself.",
+            );
         }
         match principal.kind {
             PrincipalKind::Node => Self::for_nodes(cluster, arn, principal),

@@ -101,7 +101,8 @@ fn administrator_steps(cluster: &ClusterView, holders: &[Principal]) -> Vec<Fix>
     for entry in unsure {
         let step = create(cluster, "Give administrator's rights to", &[entry]);
         steps.push(step.followed_by(Fix::by_hand(
-            "If EKS says that there is no such principal, go on with the next step.",
+            "EKS refuses one that no longer exists, and another account's role without its path. \
+             Go on with the next step even so.",
         )));
     }
     steps

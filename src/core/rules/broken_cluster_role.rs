@@ -1,5 +1,6 @@
 //! The role that EKS itself runs as is gone, or cannot do what nodes need of it.
 
+use super::rule::must_now_create_the_role;
 use super::{
     Behaviour, Check, Explanation, Fault, Rule, behaviour_of, stack_deletes_live_role, wording,
 };
@@ -35,6 +36,7 @@ pub static RULE: Rule = Rule {
         judges_role_of: Some(Purpose::Cluster),
         breaks_a_link: true,
         supersedes,
+        has_better_fix: must_now_create_the_role,
         ..Behaviour::USUAL
     },
 };

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::rule::must_now_create_the_role;
 use super::{
     Behaviour, Check, Explanation, Fault, Rule, behaviour_of, stack_deletes_live_role, wording,
 };
@@ -40,6 +41,7 @@ pub static RULE: Rule = Rule {
         judges_role_of: Some(Purpose::Cni),
         breaks_a_link: true,
         supersedes,
+        has_better_fix: must_now_create_the_role,
         ..Behaviour::USUAL
     },
 };

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use super::rule::must_now_create_the_role;
 use super::{Behaviour, Check, Explanation, Fault, Rule, wording};
 use crate::core::coverage::{
     Binding, ClusterView, NodeRole, NodeSource, ProfileFlaw, count_instances,
@@ -37,6 +38,7 @@ pub static RULE: Rule = Rule {
         loses_the_role: true,
         // A role that does not exist gets this finding and no other.
         supersedes: Finding::shares_nodes_with,
+        has_better_fix: must_now_create_the_role,
         ..Behaviour::USUAL
     },
 };

@@ -137,3 +137,10 @@ fn never(_: &Finding, _: &Finding) -> bool {
 pub(super) fn keeps_the_same_nodes_out(new: &Finding, old: &Finding) -> bool {
     super::behaviour_of(old).keeps_nodes_out && new.shares_nodes_with(old)
 }
+
+/// A [`Behaviour::has_better_fix`] for rules on a role that can be deleted. IAM deletes only one
+/// that is out of its profiles and has no policies, so the finding opens first, with a fix that
+/// then fails.
+pub(super) fn must_now_create_the_role(new: &Finding, old: &Finding) -> bool {
+    new.fix.commands.creates_a_role() && !old.fix.commands.creates_a_role()
+}

@@ -177,7 +177,8 @@ fn access_policy(written: &str) -> Value {
     let mut parts = written.split('/');
     let name = parts.next().unwrap();
     let namespaces: Vec<&str> = parts.collect();
-    json!({"arn": format!("arn:aws:eks::aws:cluster-access-policy/{name}"), "namespaces": namespaces})
+    let arn = format!("arn:aws:eks::aws:cluster-access-policy/{name}");
+    json!({"arn": arn, "namespaces": namespaces})
 }
 
 /// The `aws_auth` of a cluster in the snapshot. In `API` mode the collector does not ask for it.

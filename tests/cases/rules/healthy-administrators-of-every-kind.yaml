@@ -3,6 +3,12 @@ world:
   roles: {node: , platform: {trust: none, policies: []}}
   clusters:
     by-creator: {auth_mode: CONFIG_MAP, nodegroups: {general: node}}
+    by-copied-row:
+      admin: false
+      nodegroups: {general: node}
+      aws_auth:
+        mapRoles: |
+          - {rolearn: "${flat_arn:platform}", username: platform, groups: [system:masters, system:nodes]}
     by-custom-group:
       auth_mode: API
       admin: false

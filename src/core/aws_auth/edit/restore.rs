@@ -17,6 +17,8 @@ use crate::core::text::json_string;
 /// jq's numbers are exact far beyond this prime times [`CHECKSUM_FACTOR`].
 const CHECKSUM_MODULUS: u64 = 4_294_967_291;
 const CHECKSUM_FACTOR: u64 = 257;
+/// Two keys' programs must fit one argument of jq, which Linux limits to 128 KiB.
+const LONGEST_PROGRAM: usize = 50_000;
 /// An object's annotations may have 256 KiB in all. This leaves room for keys that are not read.
 const MOST_ANNOTATED_BYTES: usize = 200_000;
 
@@ -95,9 +97,6 @@ impl Restoration {
     /// Whether the result has every row of the earlier version, and every other row of the present.
     fn is_right(&self, texts: &Texts) -> bool {
         let result = AwsAuth::parse(&self.apply_to(texts.present));
-        let has_earlier_rows = row_changes(texts.earlier, &result)
-            .iter()
-            .all(|change| matches!(change, RowChange::Added(_)));
         let has_newer_rows =
             row_changes(texts.legible, &result)
                 .iter()
@@ -106,7 +105,7 @@ impl Restoration {
                     RowChange::Changed { old, .. } => texts.earlier.winner(&old.arn).is_some(),
                     RowChange::Removed(_) => false,
                 });
-        has_earlier_rows && has_newer_rows
+        result.has_every_row_of(texts.earlier) && has_newer_rows
     }
 }
 
@@ -158,9 +157,8 @@ impl<'a> KeyRestoration<'a> {
     }
 
     fn legible_rows(&self) -> impl Iterator<Item = &'a Mapping> {
-        let rows = self.texts.legible.rows(self.key);
-        rows.filter(|found| found.row.live)
-            .map(|found| &found.row.mapping)
+        let section = self.texts.legible.sections.get(self.key);
+        section.into_iter().flat_map(live_rows)
     }
 
     /// `None` if the key has no rows to leave alone, or they are laid out too oddly.
@@ -173,6 +171,9 @@ impl<'a> KeyRestoration<'a> {
         let mut result = self.texts.present.sections.get(self.key)?.text.clone();
         if !self.damaged.is_empty() {
             let edit = change_rows(&self.damaged, &verifier)?;
+            if edit.program.len() > LONGEST_PROGRAM {
+                return None;
+            }
             steps.push(edit.program);
             result = edit.result;
         }
@@ -207,20 +208,27 @@ impl<'a> KeyRestoration<'a> {
             .filter(|row| section.winner(&row.folded_arn()).is_none())
             .map(|row| mended(self.texts, row).unwrap_or(row))
             .collect();
-        let text = if newer.is_empty() {
-            section.text.clone()
-        } else if let Some(insertion) = Insertion::new(section, &newer, &Verifier::default()) {
-            insertion.apply_to(&section.text)
+        let as_written = if newer.is_empty() {
+            Some(section.text.clone())
         } else {
-            let live = section.rows.iter().filter(|row| row.live);
-            let all: Vec<&Mapping> = newer
-                .into_iter()
-                .chain(live.map(|row| &row.mapping))
-                .collect();
-            block_rows(section, &all, "")
+            let insertion = Insertion::new(section, &newer, &Verifier::default());
+            insertion.map(|insertion| insertion.apply_to(&section.text))
         };
+        let rows: Vec<&Mapping> = newer.into_iter().chain(live_rows(section)).collect();
+        // A line break that is added at the end becomes part of a value that is written with `|`.
+        let reads_the_same = |text: &String| {
+            live_rows(&Section::parse(self.key, &as_whole_lines(text))).eq(rows.iter().copied())
+        };
+        let text = as_written
+            .filter(reads_the_same)
+            .unwrap_or_else(|| block_rows(section, &rows, ""));
         overwrite(present, self.key, &text)
     }
+}
+
+fn live_rows(section: &Section) -> impl Iterator<Item = &Mapping> {
+    let live = section.rows.iter().filter(|row| row.live);
+    live.map(|row| &row.mapping)
 }
 
 /// The earlier version's row for the same ARN, if this row is to give way to it.

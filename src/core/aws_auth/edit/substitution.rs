@@ -26,6 +26,9 @@ pub struct Substitution {
     occurrences: usize,
     /// It removes rows from a flow list, so a comma has to go with each.
     drops_commas: bool,
+    /// For a row of a block list, the pattern of a text that would continue it. A row that has
+    /// gained a line still starts with `old`, and that line would be left to join another row.
+    continuation: Option<String>,
 }
 
 impl Substitution {
@@ -40,12 +43,15 @@ impl Substitution {
     ) -> Option<Self> {
         let row = section.rows.get(index)?;
         let is_flow_list = section.flow_start.is_some();
+        let mut continuation = None;
         let (range, new) = if is_flow_list {
             let new = replacement.map(|mapping| flow_row(section, mapping));
             (row.span.clone(), new)
         } else {
             let lines = block_lines(section, row)?;
             let new = replacement.map(|mapping| block_row(section, mapping, lines.indent));
+            let ends_its_line = section.text[lines.range.clone()].ends_with('\n');
+            continuation = Some(continuation_of(lines.indent, ends_its_line));
             (lines.range, new)
         };
         let text = &section.text;
@@ -61,6 +67,7 @@ impl Substitution {
                 new,
                 occurrences: copies,
                 drops_commas,
+                continuation,
             });
         }
         let range = if drops_commas {
@@ -81,6 +88,7 @@ impl Substitution {
             new: format!("{before}{new}{after}"),
             occurrences: 1,
             drops_commas: false,
+            continuation: None,
         })
     }
 
@@ -111,12 +119,25 @@ impl Substitution {
         } else {
             format!("$p[0] + {new} + $p[1]")
         };
-        let parts = self.occurrences + 1;
+        let mut guard = format!("length == {}", self.occurrences + 1);
+        if let Some(pattern) = &self.continuation {
+            guard += &format!(" and (.[1:] | any(test({})) | not)", json_string(pattern));
+        }
         format!(
             "(.data.{key} | split({old})) as $p \
-            | select($p | length == {parts}) // {FAIL_AS_STALE} \
+            | select($p | {guard}) // {FAIL_AS_STALE} \
             | .data.{key} = {joined}"
         )
+    }
+}
+
+/// After any comments and blank lines, a line that is indented more than the row's dash.
+fn continuation_of(indent: &str, row_ends_its_line: bool) -> String {
+    let deeper_line = format!(r"\A( *(#.*)?\r?\n)*{indent} +[^\s#]");
+    if row_ends_its_line {
+        deeper_line
+    } else {
+        format!(r"\A\S|{deeper_line}")
     }
 }
 

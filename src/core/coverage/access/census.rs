@@ -176,13 +176,16 @@ fn is_made_by_aws(principal: &Principal) -> bool {
     principal.has_entry() && principal.kind == PrincipalKind::Service && !principal.is_auditor()
 }
 
+/// People's rows are often copied from a node's and keep its groups, so the username decides.
 fn is_mapped_as_node(principal: &Principal) -> bool {
     if let Some(entry_type) = &principal.entry_type {
         return *entry_type != EntryType::Standard;
     }
-    let username = principal.username.as_deref().unwrap_or_default();
-    username.starts_with("system:node:")
-        || principal.groups.iter().any(|group| group == NODES_GROUP)
+    let is_written_for_nodes = match &principal.username {
+        Some(name) => name.starts_with("system:node") || name.contains("EC2PrivateDNSName"),
+        None => principal.as_row().has_group(NODES_GROUP) && !principal.has_full_rights(),
+    };
+    is_written_for_nodes && Arn::role(&principal.arn).is_some()
 }
 
 /// `grant` also adds the auditor's group to a person's own role, which stays a person's.

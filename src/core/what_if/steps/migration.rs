@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use crate::core::audit::{Migration, Predecessor, RowOutcome};
+use crate::core::audit::{Migration, NewRowEntry, Predecessor, RowOutcome};
 use crate::core::commands::{Command, Commands};
 use crate::core::coverage::ClusterView;
 use crate::core::finding::{Finding, Fix};
@@ -42,27 +42,34 @@ pub fn to_api(cluster: &ClusterView, migration: &Migration, faults: &[&Finding])
     steps
 }
 
-/// One step for the nodes and one for everyone else, so that neither holds the other up.
+/// The entries that EKS may refuse have a step of their own, so that they hold up no other.
 fn create_entries(cluster: &ClusterView, migration: &Migration) -> Vec<Fix> {
     let mut for_nodes: Vec<Command> = Vec::new();
+    let mut for_own_roles: Vec<Command> = Vec::new();
     let mut for_others: Vec<Command> = Vec::new();
-    for new in migration.new_entries() {
+    for NewRowEntry { entry, predecessor } in migration.new_entries() {
         // The step that turns entries on has replaced that one already.
-        if new.predecessor == Predecessor::UnsuitableFromEks {
+        if *predecessor == Predecessor::UnsuitableFromEks {
             continue;
         }
-        if new.entry.kind == EntryType::Standard {
-            for_others.extend(new.entry.commands(cluster));
+        if entry.kind != EntryType::Standard {
+            for_nodes.extend(entry.commands(cluster));
+        } else if cluster.own_role(&entry.principal).is_some() {
+            for_own_roles.extend(entry.commands(cluster));
         } else {
-            for_nodes.extend(new.entry.commands(cluster));
+            for_others.extend(entry.commands(cluster));
         }
     }
     let mut steps = vec![
         Fix::new("Give each node role an access entry.", for_nodes),
         Fix::new(
-            "Give each other row an access entry, which wins over the row at once. EKS refuses \
-             one for an IAM user or another account's role that no longer exists: remove such a \
-             row, and run this check again.",
+            "Give the account's other roles access entries, which win over their rows at once.",
+            for_own_roles,
+        ),
+        Fix::new(
+            "Give IAM users and other accounts' roles access entries. These were not looked up. \
+             If EKS refuses a role, add its path to the ARN. If one no longer exists, remove its \
+             row and run this check again.",
             for_others,
         ),
     ];
