@@ -252,6 +252,9 @@ pub enum ChangeArgs {
         /// For API: print only the new access entries, in this language
         #[arg(long, value_enum)]
         emit: Option<Emit>,
+        /// For API: exit with 1 unless every row has its access entry already
+        #[arg(long, conflicts_with = "emit")]
+        require_entries: bool,
     },
     /// Replace aws-auth with a manifest
     AwsAuth {

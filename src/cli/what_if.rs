@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 use super::args::{ChangeArgs, Emit, ReportArgs, SnapshotSourceArgs};
 use super::{CliError, Exit, console, load};
-use crate::core::audit::{Report, RowOutcome};
+use crate::core::audit::{Migration, Report, RowOutcome};
 use crate::core::aws_auth::manifest::{self, Manifest};
 use crate::core::config::Config;
 use crate::core::input::{InputError, TextFile};
@@ -32,20 +32,18 @@ pub(super) async fn run(
         ChangeArgs::AuthMode {
             cluster,
             mode,
-            emit: None,
-        } => Change::AuthMode { cluster, mode },
-        ChangeArgs::AuthMode {
-            cluster,
-            mode,
-            emit: Some(Emit::Terraform),
+            emit,
+            require_entries,
         } => {
-            if mode != AuthMode::Api {
-                return Err(
-                    "--emit is for a switch to API, the only one that needs new entries".into(),
-                );
+            if mode != AuthMode::Api && (emit.is_some() || require_entries) {
+                return Err("--emit and --require-entries are only for a switch to API".into());
             }
             let report = judge(&Change::AuthMode { cluster, mode }, source, &config).await?;
-            return print_as_terraform(&report, args);
+            return match emit {
+                Some(Emit::Terraform) => print_as_terraform(&report, args),
+                None if require_entries => print_and_require_entries(&report, args),
+                None => console::print_report(&report, args),
+            };
         }
         ChangeArgs::TerraformPlan { file } => {
             let change = terraform_change(&file, &source.scope.cluster)?;
@@ -82,10 +80,26 @@ async fn judge(
     Ok(report)
 }
 
+/// A row that no node runs under makes no finding, and would still be locked out by the switch.
+fn print_and_require_entries(report: &Report, args: &ReportArgs) -> Result<Exit, CliError> {
+    let exit = console::print_report(report, args)?;
+    match report.migration().and_then(Migration::what_is_undone) {
+        Some(undone) => {
+            console::warning(&format!(
+                "the cluster is not ready for `API` mode: {undone}"
+            ));
+            Ok(if exit == Exit::Clean {
+                Exit::Faulty
+            } else {
+                exit
+            })
+        }
+        None => Ok(exit),
+    }
+}
+
 /// Standard output holds only the resources, so whatever they leave undone is a warning.
 fn print_as_terraform(report: &Report, args: &ReportArgs) -> Result<Exit, CliError> {
-    let change = report.change.as_ref();
-    let migration = change.and_then(|change| change.migration.as_ref());
     for finding in report
         .findings
         .active
@@ -94,7 +108,7 @@ fn print_as_terraform(report: &Report, args: &ReportArgs) -> Result<Exit, CliErr
     {
         console::warning(&finding.summary);
     }
-    let Some(migration) = migration else {
+    let Some(migration) = report.migration() else {
         if report.is_incomplete() {
             return Ok(Exit::Incomplete);
         }

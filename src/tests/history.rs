@@ -26,6 +26,8 @@ struct Monitor {
     definitions: Vec<(RoleId, RoleDefinition)>,
     /// What the last look made of aws-auth.
     harm: Harm,
+    /// False for a sweep.
+    follows_an_event: bool,
 }
 
 impl Monitor {
@@ -35,6 +37,7 @@ impl Monitor {
             known: KnownAccess::default(),
             definitions: Vec::new(),
             harm: Harm::None,
+            follows_an_event: false,
         };
         assert_eq!(monitor.rules(HOUR, first_look), [""; 0]);
         monitor
@@ -55,7 +58,9 @@ impl Monitor {
 
         let audit = AccountAudit::new(&account, &memory, &Config::default(), self.now);
         let cluster = audit.coverage.cluster(PROD).unwrap();
-        let definitions = self.known.learn_from(&audit, cluster, self.now);
+        let definitions = self
+            .known
+            .learn_from(&audit, cluster, self.now, self.follows_an_event);
         self.definitions.extend(definitions);
         self.harm = self.known.harm(&audit, cluster, self.now);
         // The next look reads what this one stored.
@@ -298,4 +303,28 @@ fn another_accounts_role_is_never_taken_for_the_creator() {
     prod["auth_mode"] = json!("API_AND_CONFIG_MAP");
     prod["access_entries"] = json!({"arn:aws:iam::999988887777:role/vendor": entry});
     assert_eq!(monitor.rules(HOUR, &world), ["administrator-added"]);
+}
+
+#[test]
+fn a_policy_that_is_taken_off_is_forgotten_at_the_next_sweep_and_no_sooner() {
+    let needed = [
+        "AmazonEKSWorkerNodePolicy",
+        "AmazonEC2ContainerRegistryReadOnly",
+    ];
+    let extra = "AmazonEKS_CNI_Policy";
+    let with_policies = |policies: &[&str]| {
+        let cluster = json!({"nodegroups": {"general": "node"}});
+        json!({"roles": {"node": {"policies": policies}}, "clusters": {"prod": cluster}})
+    };
+    let mut deleted = with_policies(&[]);
+    deleted["roles"] = json!({});
+    deleted["deleted_roles"] = json!(["node"]);
+
+    for follows_an_event in [true, false] {
+        let mut monitor = Monitor::after(&with_policies(&[needed[0], needed[1], extra]));
+        monitor.follows_an_event = follows_an_event;
+        monitor.look(HOUR, &with_policies(&needed));
+        let fix = commands(&monitor.look(HOUR, &deleted)[0]);
+        assert_eq!(fix.contains(extra), follows_an_event, "{fix}");
+    }
 }

@@ -6,7 +6,8 @@ use strum::Display;
 
 use crate::core::finding::Fix;
 use crate::core::fix::planned_entry::PlannedEntry;
-use crate::core::model::{AuthMode, OwnedClusterId};
+use crate::core::model::{ADMIN_POLICY, AuthMode, OwnedClusterId};
+use crate::core::text::codes;
 
 #[derive(Debug, Serialize)]
 pub struct PlannedChange {
@@ -59,6 +60,10 @@ pub struct Migration {
     /// Whether every row and entry could be read, so that `rows` accounts for all.
     #[serde(skip)]
     pub is_complete: bool,
+    /// Whether entries override all the rows that have `system:masters`, and none makes an
+    /// administrator. A step that failed halfway leaves that.
+    #[serde(skip)]
+    pub has_demoted_every_administrator: bool,
 }
 
 /// A row that works today, or that an access entry overrides.
@@ -103,6 +108,28 @@ pub enum Predecessor {
 impl Migration {
     pub fn rows_with(&self, outcome: RowOutcome) -> impl Iterator<Item = &MigratedRow> {
         self.rows.iter().filter(move |row| row.outcome == outcome)
+    }
+
+    /// Why the switch must not be made now. `None` if every row has an entry that will do.
+    pub fn what_is_undone(&self) -> Option<String> {
+        let lack_an_entry: Vec<&String> = self
+            .rows
+            .iter()
+            .filter(|row| row.outcome == RowOutcome::Lost || row.new_entry.is_some())
+            .map(|row| &row.arn)
+            .collect();
+        if !lack_an_entry.is_empty() {
+            Some(format!(
+                "no access entry is there for {}",
+                codes(lack_an_entry)
+            ))
+        } else if !self.is_complete {
+            Some("some rows, entries or roles could not be read".to_owned())
+        } else if self.has_demoted_every_administrator {
+            Some(format!("no administrator's entry has `{ADMIN_POLICY}` yet"))
+        } else {
+            None
+        }
     }
 
     pub fn new_entries(&self) -> impl Iterator<Item = &NewRowEntry> {

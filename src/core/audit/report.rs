@@ -3,7 +3,7 @@
 use serde::Serialize;
 use strum::Display;
 
-use super::{AccountAudit, Findings, PlannedChange, UncheckedItem};
+use super::{AccountAudit, Findings, Migration, PlannedChange, UncheckedItem};
 use crate::core::coverage::{Binding, ClusterKind, ClusterView, Identity, NodeSource};
 use crate::core::finding::{Finding, SourceKind};
 use crate::core::model::RoleName;
@@ -53,6 +53,11 @@ impl Report {
             .active
             .iter()
             .filter(|finding| !rules::is_failed_read(finding))
+    }
+
+    /// Only for a what-if of a switch to `API` mode.
+    pub fn migration(&self) -> Option<&Migration> {
+        self.change.as_ref()?.migration.as_ref()
     }
 
     /// Whether a read failed, and that finding is not suppressed.

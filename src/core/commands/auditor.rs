@@ -22,10 +22,10 @@ impl Commands<'_> {
         format!("eks-role-auditor audit {scope}")
     }
 
-    /// Judges switching the cluster to `API` mode. It fails if that would break anything.
+    /// Judges switching the cluster to `API` mode. It fails unless every row has its entry.
     pub fn check_switch_to_api(self, cluster: ClusterId) -> Command {
         Command::reading(format!(
-            "eks-role-auditor what-if auth-mode {} API --region {}",
+            "eks-role-auditor what-if auth-mode {} API --region {} --require-entries",
             shell(cluster.name),
             shell(cluster.region)
         ))

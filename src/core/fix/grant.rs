@@ -109,7 +109,17 @@ fn join_readers(cluster: &ClusterView, role_arn: &str) -> Fix {
                 groups: &with_readers(&[]),
                 ..NewEntry::default()
             };
-            Fix::new("", [commands.create_entry(cluster.id(), role_arn, &entry)])
+            let may_have_a_row = matches!(cluster.identity(role_arn), Identity::Unknown);
+            let caution = if may_have_a_row {
+                "It could not be read whether the role has a row in aws-auth. The new entry would \
+                 win over one and take its rights away, so look first."
+            } else {
+                ""
+            };
+            Fix::new(
+                caution,
+                [commands.create_entry(cluster.id(), role_arn, &entry)],
+            )
         }
         _ => {
             let row = Mapping {

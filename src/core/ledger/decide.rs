@@ -10,6 +10,7 @@ use super::trim::{MOST_AFFECTED, trimmed};
 use super::{Area, Head, Look, NoticeOptions};
 use crate::core::audit::Basis;
 use crate::core::finding::{Finding, Resolution, Severity};
+use crate::core::model::Call;
 use crate::core::rules;
 use crate::core::text::digest;
 
@@ -46,6 +47,7 @@ pub(super) fn decide(
         look,
         options,
         now,
+        was_locked_out: entries.iter().any(is_open_lock_out),
     };
     let mut decided = Vec::new();
     let mut second_looks = Vec::new();
@@ -119,6 +121,14 @@ struct Decider<'a> {
     look: &'a Look<'a>,
     options: &'a NoticeOptions,
     now: Timestamp,
+    /// Whether the cluster has been refusing the monitor while nodes depended on aws-auth.
+    was_locked_out: bool,
+}
+
+fn is_open_lock_out(entry: &Entry) -> bool {
+    entry.open
+        && rules::failed_call(&entry.finding) == Some(&Call::GetAwsAuth)
+        && entry.finding.severity == Severity::Critical
 }
 
 impl Decider<'_> {
@@ -131,8 +141,9 @@ impl Decider<'_> {
         }
         let state_before = (entry.open, entry.revision, entry.remind);
         let effect = match seen {
-            // A node source that is gone can keep a finding open, and cannot start one.
-            Some(finding) if entry.is_live() || !finding.only_lingers() => {
+            // A node source that is gone can keep a finding open, and cannot start one. But
+            // during a lock-out, no look could have seen why it went.
+            Some(finding) if entry.is_live() || !finding.only_lingers() || self.was_locked_out => {
                 self.apply_presence(entry, finding)
             }
             _ => self.apply_absence(entry),

@@ -34,11 +34,13 @@ fn check(cluster: &ClusterView) -> Vec<Fault> {
         let Some(person) = access.principal(&row.arn) else {
             continue;
         };
-        let overrides_a_persons_row = person.kind == PrincipalKind::Person
+        // An entry that holds only the auditor's group makes a service of a person.
+        let kinds = [person.kind, cluster.principal_under(row).kind];
+        let overrides_a_persons_row = kinds.contains(&PrincipalKind::Person)
+            && !kinds.contains(&PrincipalKind::Node)
             && person.has_entry()
             && person.may_get_in()
-            && !person.is_in_doubt()
-            && cluster.principal_under(row).kind != PrincipalKind::Node;
+            && !person.is_in_doubt();
         let shortfall = person.shortfall_against(row);
         if overrides_a_persons_row && !shortfall.is_empty() {
             faults.push(describe(cluster, person, found, &shortfall));
@@ -86,8 +88,8 @@ fn mend(cluster: &ClusterView, person: &Principal, shortfall: &Shortfall) -> Fix
         .partition(|group| entry_can_hold_group(group));
     if !refused.is_empty() {
         return Fix::by_hand(format!(
-            "An entry cannot hold {}. Delete the entry, so that the row counts again; or bind \
-             other groups in RBAC, give the entry those, and remove the row.",
+            "An entry cannot hold {}. If those rights are still needed, bind other groups in \
+             RBAC and give the entry those. Then remove the row.",
             codes(refused)
         ));
     }

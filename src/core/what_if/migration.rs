@@ -31,6 +31,10 @@ pub fn plan(cluster: &ClusterView) -> Option<Migration> {
                    and users that needs it.";
         rows.push(without_new_entry(id, RowOutcome::Lost, why));
     }
+    let has_administrators_row = cluster.matchable_rows().any(|found| {
+        let row = &found.row.mapping;
+        cluster.principal_under(row).is_administrator() && !cluster.lacks_role(&row.arn)
+    });
     let id = cluster.id();
     Some(Migration {
         rows,
@@ -38,6 +42,7 @@ pub fn plan(cluster: &ClusterView) -> Option<Migration> {
         cluster: OwnedClusterId::new(id.region, id.name),
         mode,
         is_complete,
+        has_demoted_every_administrator: has_administrators_row && !cluster.has_administrator(),
     })
 }
 
@@ -81,6 +86,16 @@ fn overridden(cluster: &ClusterView, principal: &Principal, row: &Mapping) -> Mi
             group.starts_with("system:") && ![MASTERS_GROUP, EVERYONE_GROUP].contains(group)
         });
         missing.extend(reserved);
+    }
+    // With no groups, whatever rights the row gave were bound to its username.
+    let loses_its_username = principal.kind == PrincipalKind::Person
+        && row.groups.is_empty()
+        && !principal.has_full_rights()
+        && of_row
+            .custom_username()
+            .is_some_and(|name| principal.custom_username() != Some(name));
+    if loses_its_username {
+        missing.push(&row.username);
     }
     if missing.is_empty() {
         return without_new_entry(arn, RowOutcome::Carried, "It has an access entry already.");

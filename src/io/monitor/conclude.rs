@@ -160,6 +160,7 @@ impl<'a> Conclusion<'a> {
             audit: self.audit,
             cluster,
             history: history.as_ref().map_err(Failure::clone)?,
+            follows_an_event: self.work.cause.is_some(),
             started: self.reading.started,
         }))
     }

@@ -28,6 +28,7 @@ pub(super) struct Remembering<'r, 'a> {
     /// As the look read it.
     pub history: &'r History,
     pub started: Timestamp,
+    pub follows_an_event: bool,
 }
 
 impl Remembering<'_, '_> {
@@ -41,7 +42,12 @@ impl Remembering<'_, '_> {
         }
         let read_at = self.audit.coverage.read_at().unwrap_or(self.started);
         let mut access = self.history.access.clone().of_cluster_created(eks.created);
-        access.learn_from(self.audit, self.cluster, self.started);
+        access.learn_from(
+            self.audit,
+            self.cluster,
+            self.started,
+            self.follows_an_event,
+        );
         let sighting = Sighting {
             read_at,
             cluster_created: eks.created,
@@ -95,7 +101,12 @@ impl Remembering<'_, '_> {
     async fn try_to_advance(&self, stored: &KnownAccess) -> Result<bool, Failure> {
         let created = self.cluster.unrecorded().eks().and_then(|eks| eks.created);
         let mut next = stored.clone().of_cluster_created(created);
-        let definitions = next.learn_from(self.audit, self.cluster, self.started);
+        let definitions = next.learn_from(
+            self.audit,
+            self.cluster,
+            self.started,
+            self.follows_an_event,
+        );
         if next.revision == stored.revision {
             return Ok(true);
         }

@@ -8,6 +8,7 @@ world:
         node:
         on-call: {type: STANDARD, username: "on-call:{{SessionName}}", policies: [AmazonEKSViewPolicy]}
         windows-team: STANDARD
+        arn:aws:iam::123456789012:user/noor: {type: STANDARD, groups: [eks-role-auditor]}
         arn:aws:iam::123456789012:user/ada: {type: STANDARD, groups: [viewers]}
       aws_auth:
         mapRoles: |
@@ -15,7 +16,9 @@ world:
           - {rolearn: "${flat_arn:windows-team}", username: windows, groups: ["eks:windows"]}
         mapUsers: |
           - {userarn: "arn:aws:iam::123456789012:user/ada", username: ada, groups: [viewers, deployers]}
+          - {userarn: "arn:aws:iam::123456789012:user/noor", username: noor, groups: [system:masters]}
 expect:
+  - {rule: shadowed-mapping, mentions: {summary: [user/noor, system:masters]}}
   - {rule: shadowed-mapping, severity: medium, role: on-call, mentions: {fix: [pagers, AmazonEKSClusterAdminPolicy]}}
   - {rule: shadowed-mapping, role: windows-team, mentions: {fix: [cannot hold]}}
   - {rule: shadowed-mapping, mentions: {summary: [user/ada, deployers]}}

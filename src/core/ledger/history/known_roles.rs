@@ -17,12 +17,14 @@ const MOST_DEFINITION_BYTES: usize = 200_000;
 const MOST_PROFILES: usize = 20;
 
 /// A node role, the cluster's role or the CNI's. It is stored: add fields only with a default.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct KnownRole {
     /// With its path.
     pub arn: String,
     /// The digest of its last good definition. `None` until a look has seen one.
     definition: Option<String>,
+    /// How many policies that definition has.
+    policies: usize,
     /// The instance profiles through which nodes get it.
     #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
     pub profiles: BTreeSet<ProfileName>,
@@ -53,13 +55,23 @@ impl KnownRole {
     }
 }
 
-/// The roles that exist and that the cluster uses now, each with its definition if that is good.
-/// One that has none keeps the digest that it had `earlier`.
+/// What a look must not yet conclude of a role.
+#[derive(Clone, Copy)]
+pub(super) struct Patience {
+    /// A broken or unread instance profile may still be the role's.
+    pub keeps_old_profiles: bool,
+    /// IAM deletes only a role that has no policies, so an event may be a step of its deletion. The
+    /// next sweep takes the smaller definition, if the role is still there.
+    pub keeps_old_policies: bool,
+}
+
+/// The roles that exist and that the cluster uses now, each with its definition if that is to
+/// replace the one that it had `earlier`.
 pub(super) fn present_roles(
     audit: &AccountAudit,
     cluster: &ClusterView,
     earlier: &[Known<KnownRole>],
-    keeps_old_profiles: bool,
+    patience: Patience,
 ) -> Vec<(KnownRole, Option<RoleDefinition>)> {
     let iam = cluster.iam();
     let faulted = faulted_roles(audit);
@@ -72,23 +84,27 @@ pub(super) fn present_roles(
         let Some(role) = iam.found_role(&name) else {
             continue;
         };
-        let is_good = !faulted.contains(&name) && iam.failures_of(&name).is_empty();
-        let definition = if is_good {
-            RoleDefinition::of(role)
-        } else {
-            None
-        };
-        let digest = definition.as_ref().and_then(digest_if_it_fits);
-        let earlier = earlier.get(&name);
-        if keeps_old_profiles && let Some(earlier) = earlier {
-            profiles.extend(earlier.profiles.iter().cloned());
+        let mut known = earlier.get(&name).copied().cloned().unwrap_or_default();
+        if patience.keeps_old_profiles {
+            profiles.append(&mut known.profiles);
         }
-        let known = KnownRole {
-            arn: role.arn.clone(),
-            definition: digest.clone().or_else(|| earlier?.definition.clone()),
-            profiles: profiles.into_iter().take(MOST_PROFILES).collect(),
-        };
-        present.push((known, digest.and(definition)));
+        known.arn.clone_from(&role.arn);
+        known.profiles = profiles.into_iter().take(MOST_PROFILES).collect();
+
+        let mut new_definition = None;
+        if !faulted.contains(&name)
+            && iam.failures_of(&name).is_empty()
+            && let Some(definition) = RoleDefinition::of(role)
+            && let Some(digest) = digest_if_it_fits(&definition)
+        {
+            let policies = definition.attached.len() + definition.inline.len();
+            if policies >= known.policies || !patience.keeps_old_policies {
+                known.definition = Some(digest);
+                known.policies = policies;
+                new_definition = Some(definition);
+            }
+        }
+        present.push((known, new_definition));
     }
     present
 }

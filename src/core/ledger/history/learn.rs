@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::known::{self, Known};
-use super::known_roles::present_roles;
+use super::known_roles::{Patience, present_roles};
 use super::versions::AFTERMATH;
 use super::{Harm, KnownAccess, KnownRole, RoleId};
 use crate::core::audit::AccountAudit;
@@ -39,6 +39,7 @@ impl KnownAccess {
         audit: &AccountAudit,
         cluster: &ClusterView,
         started: Timestamp,
+        follows_an_event: bool,
     ) -> Vec<(RoleId, RoleDefinition)> {
         if started < self.looked {
             return Vec::new();
@@ -51,7 +52,7 @@ impl KnownAccess {
         };
         self.learn_people(lesson);
         self.learn_nodes(lesson);
-        let mut definitions = self.learn_roles(lesson);
+        let mut definitions = self.learn_roles(lesson, follows_an_event);
         let is_new = |id: &RoleId| !before.names(id) && self.names(id);
         definitions.retain(|(id, _)| is_new(id));
         if *self != before {
@@ -143,7 +144,11 @@ impl KnownAccess {
         cap(&mut self.nodes, MOST_BYTES_OF_OTHER_LISTS);
     }
 
-    fn learn_roles(&mut self, lesson: Lesson) -> Vec<(RoleId, RoleDefinition)> {
+    fn learn_roles(
+        &mut self,
+        lesson: Lesson,
+        follows_an_event: bool,
+    ) -> Vec<(RoleId, RoleDefinition)> {
         let Lesson {
             audit,
             cluster,
@@ -152,9 +157,13 @@ impl KnownAccess {
         let gaps = audit.coverage.gaps();
         let has_gap = gaps.iter().any(|gap| gap.spans_cluster(cluster.id()));
         let is_broken = lesson.has_broken_chain();
+        let patience = Patience {
+            keeps_old_profiles: has_gap || is_broken,
+            keeps_old_policies: follows_an_event,
+        };
         let mut present = Vec::new();
         let mut definitions = Vec::new();
-        for (role, definition) in present_roles(audit, cluster, &self.roles, has_gap || is_broken) {
+        for (role, definition) in present_roles(audit, cluster, &self.roles, patience) {
             definitions.extend(role.id().zip(definition));
             present.push(role);
         }

@@ -5,10 +5,12 @@ use std::mem;
 use jiff::Timestamp;
 
 use super::{Readable, area, finding, options};
-use crate::core::finding::{Affected, Cause, Finding, Resolution, Severity, SourceKind};
+use crate::core::finding::{
+    Affected, Cause, Finding, Resolution, RuleId, Severity, SourceKind, Subject,
+};
 use crate::core::ledger::decide::decide;
 use crate::core::ledger::{Audience, Entry, Head, Look, NoticeOptions, Status};
-use crate::core::model::RoleName;
+use crate::core::model::{Call, RoleName};
 
 const FIXED: Status = Status::Resolved(Resolution::Fixed);
 const SILENCE: News = News {
@@ -231,6 +233,21 @@ fn a_lingering_source_holds_a_finding_and_starts_none() {
     assert_eq!(ledger.look(0, &lingering), SILENCE);
     assert_eq!(ledger.look(1, &running), both(Status::Opened));
     assert_eq!(ledger.look(2, &lingering), SILENCE);
+}
+
+#[test]
+fn a_source_that_went_during_a_lock_out_starts_a_finding_after_it() {
+    let mut ledger = TestLedger::settling_for(0);
+    let mut lock_out = finding("lock-out", Severity::Critical);
+    lock_out.rule = RuleId::new("audit-incomplete");
+    lock_out.subject = Subject::Call(Call::GetAwsAuth);
+    ledger.look(0, &[lock_out]);
+
+    let lingering = affecting([Affected {
+        lingering: true,
+        ..pool("pool")
+    }]);
+    assert_eq!(ledger.look(1, &lingering).people, [Status::Opened, FIXED]);
 }
 
 #[test]

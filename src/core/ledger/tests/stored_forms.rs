@@ -5,11 +5,12 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
+use crate::core::ledger::history::{KnownAccess, VersionText, Versions};
 use crate::core::ledger::index::{
     AccountRecord, ClusterRecord, Fingerprint, Index, Record, RegionRecord, StuckStacks, Use,
 };
 use crate::core::ledger::{Area, Entry, Head, ItemKey, KeyRange, Place};
-use crate::core::model::{ClusterId, RoleName};
+use crate::core::model::{ClusterId, RoleDefinition, RoleName};
 
 const ACCOUNT: &str = "123456789012";
 const PROD: ClusterId = ClusterId {
@@ -20,8 +21,14 @@ const LOOKED: &str = "2026-12-25T11:40:25.388589627Z";
 
 /// The body of the item with this key, in a table that version 1 of the format wrote.
 fn stored_body(key: ItemKey) -> String {
-    let table = include_str!("../../../../tests/data/ledger-v1.json");
-    let items: Vec<Value> = serde_json::from_str(table).unwrap();
+    let parts = [
+        include_str!("../../../../tests/data/ledger-v1.json"),
+        include_str!("../../../../tests/data/ledger-v1-history.json"),
+    ];
+    let items: Vec<Value> = parts
+        .into_iter()
+        .flat_map(|part| serde_json::from_str::<Vec<Value>>(part).unwrap())
+        .collect();
     let item = items
         .iter()
         .find(|item| item["pk"]["S"] == key.partition_key() && item["sk"]["S"] == key.sort_key())
@@ -183,4 +190,28 @@ fn a_key_is_cut_only_if_dynamodb_would_refuse_it() {
     let name = &emoji.repeat(8);
     let place = Place::of_cluster(ACCOUNT, ClusterId { name, ..PROD });
     assert!(ItemKey::Head(&place).partition_key().len() <= 2048);
+}
+
+#[test]
+fn the_versions_of_an_aws_auth() {
+    let place = &Place::of_cluster(ACCOUNT, PROD);
+    let versions: Versions = round_trip(&stored_body(ItemKey::Versions(place)));
+    assert_eq!(versions.last_good().unwrap().number, 1);
+
+    let id = versions.newest().unwrap().text_id();
+    let text: VersionText = round_trip(&stored_body(ItemKey::VersionText(place, &id)));
+    assert!(text.config_map().unwrap().data["mapRoles"].contains("role/newcomer"));
+    assert_eq!(text.changes().unwrap().len(), 6);
+}
+
+#[test]
+fn who_got_into_a_cluster_and_what_its_roles_were() {
+    let place = &Place::of_cluster(ACCOUNT, PROD);
+    let access: KnownAccess = round_trip(&stored_body(ItemKey::KnownAccess(place)));
+    assert_eq!(access.past().administrators.len(), 2);
+
+    let pool = access.roles().find(|role| role.name().is("pool-node"));
+    let id = pool.unwrap().id().unwrap();
+    let definition: RoleDefinition = round_trip(&stored_body(ItemKey::RoleDefinition(place, &id)));
+    assert_eq!(definition.attached.len(), 3);
 }

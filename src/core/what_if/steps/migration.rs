@@ -118,8 +118,7 @@ fn check_and_switch(cluster: &ClusterView) -> [Fix; 2] {
     let switch = commands.switch_mode(cluster.id(), AuthMode::Api);
     [
         Fix::new(
-            "Run this check again, and go on only if it finds nothing and has no entry left to \
-             create.",
+            "Run this check again, and go on only if it passes.",
             [check.clone()],
         ),
         // People paste several steps at once, and a step before may have failed.

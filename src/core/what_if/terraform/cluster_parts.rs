@@ -178,11 +178,21 @@ fn associate(resource: &ResourceChange, principal: &str) -> ClusterEdit {
     let edit = match resource.new_text(POLICY) {
         Some(arn) => EntryEdit::Associate {
             policy_arn: arn.to_owned(),
-            namespaces: owned_strings(&resource.after["access_scope"][0]["namespaces"]),
+            namespaces: namespaces_of(resource),
         },
         None => EntryEdit::UnknownPolicy(resource.unknown(POLICY)),
     };
     ClusterEdit::entry(principal, edit)
+}
+
+/// None stand for the whole cluster, so a scope whose namespaces are not known yet still gets one.
+fn namespaces_of(resource: &ResourceChange) -> Vec<String> {
+    let scope = &resource.after["access_scope"][0];
+    let namespaces = owned_strings(&scope["namespaces"]);
+    if namespaces.is_empty() && scope["type"] == "namespace" {
+        return vec!["(known after apply)".to_owned()];
+    }
+    namespaces
 }
 
 fn unknown_principal(resource: &ResourceChange, part: Part) -> ClusterEdit {
