@@ -1,5 +1,6 @@
 """`what-if terraform-plan` on plans that real Terraform writes against state that it has applied."""
 
+import copy
 import json
 import shutil
 import subprocess
@@ -8,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from support import processes
-from support.world import row
+from support.world import ACCOUNT, ADMIN_POLICY, REGION, row
 
 # What `account` holds once it is applied, beside a second cluster that the plan must not be mistaken for.
 WORLD = {
@@ -18,12 +19,14 @@ WORLD = {
         "irsa": "irsa",
         "pods": "pod_identity",
         "other-control": "eks",
+        "ana": "none",
+        "bo": "none",
     },
     "clusters": {
         "prod": {
             "cni": {"role": "pods", "via": "pod_identity", "annotation": "${arn:irsa}"},
             "nodegroups": {"general": "node"},
-            "access_entries": {"node": None},
+            "access_entries": {"node": None, "ana": {"type": "STANDARD", "policies": [ADMIN_POLICY]}, "bo": "STANDARD"},
             "aws_auth": {"mapRoles": row("${arn:workers}")},
         },
         "other": {"role": "other-control"},
@@ -59,6 +62,12 @@ PLANS = {
     "addon-gets-a-role-that-distrusts-it": ([NO_ASSOCIATION, "-var=addon_role=pods"], [(CNI, "pods")]),
     "provider-gets-another-audience": ([NO_ASSOCIATION, "-var=audience=vault"], [(CNI, "irsa")]),
     "everything-is-destroyed": (["-destroy"], []),
+}
+# Ways in which ana stops being an administrator, each with what `change.access` calls it.
+DEMOTIONS = {
+    "entry-is-dropped": (['-var=people=["bo"]', "-var=administrators=[]"], "lost"),
+    "association-is-dropped": (["-var=administrators=[]"], "changed"),
+    "association-is-narrowed": (['-var=namespaces=["apps"]'], "changed"),
 }
 
 
@@ -110,3 +119,49 @@ def test_a_planned_cluster_is_unchecked_and_raises_no_alarm(aws, applied):
 def test_a_blank_rolearn_is_caught_before_the_cluster_exists(aws, applied):
     report = aws.report("what-if", "terraform-plan", "-", stdin=applied.first_plan)
     assert "blank-role-arn" in {finding["rule"] for finding in report["findings"]} and report["status"] == 1
+
+
+def what_if_with_administrators(aws, plan, has_another):
+    """The other administrator is an IAM user that Terraform does not manage."""
+    world = copy.deepcopy(WORLD)
+    world["clusters"]["prod"]["admin"] = has_another
+    aws.load(world)
+    return aws.report("what-if", "terraform-plan", plan)
+
+
+def change_of_administrator(aws, role, change):
+    place = {"account": ACCOUNT, "region": REGION, "cluster": "prod"}
+    return place | {"arn": aws.world.arn(role), "change": change, "administrator": True}
+
+
+@pytest.mark.parametrize("name", DEMOTIONS)
+def test_a_plan_may_offboard_one_of_two_administrators_but_not_the_last(aws, applied, name):
+    flags, change = DEMOTIONS[name]
+    plan = applied.plan(*flags)
+
+    one_of_two = what_if_with_administrators(aws, plan, has_another=True)
+    assert (one_of_two["status"], one_of_two["findings"]) == (0, [])
+    assert one_of_two["change"]["access"] == [change_of_administrator(aws, "ana", change)]
+
+    last = what_if_with_administrators(aws, plan, has_another=False)
+    [finding] = last["findings"]
+    assert (last["status"], finding["rule"], finding["severity"]) == (1, "no-administrator", "high")
+    assert "role/ana" in json.dumps(finding)
+    assert last["change"]["access"] == [change_of_administrator(aws, "ana", change)]
+
+
+def test_the_last_administrator_may_hand_over_in_one_plan(aws, applied):
+    plan = applied.plan('-var=people=["bo"]', '-var=administrators=["bo"]')
+    report = what_if_with_administrators(aws, plan, has_another=False)
+    assert (report["status"], report["findings"]) == (0, [])
+    assert report["change"]["access"] == [
+        change_of_administrator(aws, "ana", "lost"),
+        change_of_administrator(aws, "bo", "changed"),
+    ]
+
+
+def test_the_last_administrator_may_be_replaced_by_itself(aws, applied):
+    entry, association = 'aws_eks_access_entry.person["ana"]', 'aws_eks_access_policy_association.administrator["ana"]'
+    plan = applied.plan(f"-replace={entry}", f"-replace={association}")
+    report = what_if_with_administrators(aws, plan, has_another=False)
+    assert (report["status"], report["findings"], report["change"]["access"]) == (0, [], [])
