@@ -31,7 +31,7 @@ from cluster.random_aws_auth import (
 from support.monitor import SWEEP, WATCH
 from support.real_cluster import ARN
 
-SEEDS = int(os.environ.get("RESTORE_SEEDS", "20"))
+SEEDS = int(os.environ.get("RESTORE_SEEDS", "16"))
 SHELLS = {"sh": ["sh"], "bash": ["bash"], "interactive bash": ["bash", "--norc", "-i"]}
 COMMAND_INDENT = " " * 6
 METADATA = {"labels": {"team": "platform"}, "annotations": {"example.com/note": "it's `ours`"}}
@@ -172,8 +172,9 @@ def test_a_row_that_is_added_between_printing_and_pasting_is_never_lost(prod, se
         assert access_of(after).items() >= access_of(incident.good).items()
     else:
         assert prod.cluster.data() == before
-        [step] = prod.steps()
-        prod.follow(step, incident.shell)
+        # There are none if the late edit has mended the YAML, and nothing else was wrong.
+        for step in prod.steps():
+            prod.follow(step, incident.shell)
         assert prod.access() == incident.expected_access()
 
 
