@@ -8,7 +8,7 @@ import time
 
 from support import logins
 from support.fake_aws import ROOT
-from support.monitor import HEALTHY, SWEEP, TOUCH, UNMAPPED, WATCH, event
+from support.monitor import HEALTHY, SWEEP, TOUCH, UNMAPPED, WATCH, event, world
 from support.people import (
     AUDITOR,
     BREAK_GLASS,
@@ -37,6 +37,11 @@ def history_items(operator):
 
 def largest_item(operator):
     return max(len(json.dumps(item)) for item in operator.items())
+
+
+def store_first_release_ledger(emulator, monitor):
+    for item in json.loads((ROOT / "tests/data/ledger-v1.json").read_text()):
+        emulator.client("dynamodb").put_item(TableName=monitor.table, Item=item)
 
 
 def audit_log_of_an_edit():
@@ -85,14 +90,21 @@ def test_twenty_versions_are_kept_and_the_last_good_one(aws, monitor, operator):
 
 
 def test_a_first_release_ledger_gains_a_history(aws, emulator, monitor, operator):
-    for item in json.loads((ROOT / "tests/data/ledger-v1.json").read_text()):
-        emulator.client("dynamodb").put_item(TableName=monitor.table, Item=item)
+    store_first_release_ledger(emulator, monitor)
     assert operator.versions() == []
     # It knows of no administrator, so those that it now sees are no news.
     assert monitor.after(staffed(*EVERYONE), WATCH) == [("fixed", UNMAPPED)]
     assert numbers(operator) == [1]
     overwrite(aws, *NODES)
     assert monitor.news(WATCH) == [("opened", "no-administrator")]
+
+
+def test_a_lock_out_before_the_first_version_is_stored_offers_the_switch_only_as_a_comment(emulator, monitor):
+    store_first_release_ledger(emulator, monitor)
+    assert monitor.after(world(kube="unauthorized"), WATCH) == [("opened", "audit-incomplete")]
+    finding = monitor.changes[0]["finding"]
+    assert finding["severity"] == "critical"
+    assert [command[0] for command in finding["fix"]["commands"] if "update-cluster-config" in command] == ["#"]
 
 
 def test_a_version_that_is_too_large_is_listed_and_breaks_nothing(aws, monitor, operator):

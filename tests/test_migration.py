@@ -54,7 +54,7 @@ def test_a_migration_that_was_broken_off_can_start_again_from_the_top(aws):
     assert logins.login(aws.world, prod, "ops") == ("ops:{{SessionName}}", [], [ADMIN_POLICY])
 
 
-@pytest.mark.parametrize("skipped", ["each node role", "each other row"])
+@pytest.mark.parametrize("skipped", ["each node role", "other roles"])
 def test_the_switch_is_not_made_if_a_step_was_skipped(aws, skipped):
     # The cluster keeps an administrator either way, so only `viewer` or the nodes are at stake.
     aws.load(

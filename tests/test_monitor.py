@@ -101,10 +101,17 @@ def test_the_watch_sees_edits_and_pages_on_a_lock_out(aws, start):
     assert monitor.after(HEALTHY, SWEEP) == monitor.news(WATCH) == []
     assert aws.calls == {"eks:DescribeCluster": 1, "kube:GetAwsAuth": 1}
     assert monitor.after(WIPED, WATCH) == [("opened", UNMAPPED)]
+    assert monitor.after(HEALTHY, WATCH) == [("fixed", UNMAPPED)]
     assert monitor.after(world(kube="unauthorized"), WATCH) == [("opened", "audit-incomplete")]
     finding = monitor.changes[0]["finding"]
     assert finding["severity"] == "critical" and "prod-eks-node" in finding["evidence"][0]
-    assert [command[0] for command in finding["fix"]["commands"] if "update-cluster-config" in command] == ["#"]
+    assert [command.split()[:2] for command in finding["fix"]["commands"]] == [["eks-role-auditor", "restore"]] * 2
+
+
+def test_a_lock_out_is_no_second_page_if_the_nodes_had_no_row_left(monitor):
+    assert monitor.after(WIPED, SWEEP) == [("opened", UNMAPPED)]
+    assert monitor.after(world(kube="unauthorized"), WATCH) == [("opened", "audit-incomplete")]
+    assert monitor.changes[0]["finding"]["severity"] == "high"
 
 
 def test_the_first_watch_of_a_deployment_sweeps(start):

@@ -47,8 +47,13 @@ def audit_after_fixes(aws, name, folder):
 
 
 def paste(aws, findings):
-    """Runs the fixes in order, and requires that they work and hand out nothing but what was lost."""
+    """Runs the fixes in order, and requires that they work and hand out nothing but what was lost or is asked for."""
     had = grants.granted(aws.world)
+    on_purpose = {grant for finding in findings for grant in grants.for_people(aws.world, finding)}
+    for key, cluster in aws.world.clusters.items():
+        # Without the entry that EKS makes for a creator, a switch of mode would leave no administrator.
+        cluster["creator"] = aws.world.user_arn("creator")
+        on_purpose |= grants.handed_to("creator", key, {grants.FULL_POLICY})
     was_meant = {grant for grant in grants.meant(aws.world) if grant.what != "system:masters"}
     for_pods = grants.roles_for_pods(aws.world)
     for finding in findings:
@@ -58,7 +63,7 @@ def paste(aws, findings):
 
     coverage = aws.report("audit").get("coverage", [])
     node_roles = {source["role"] for source in coverage}
-    for grant in grants.granted(aws.world) - had - grants.for_the_chain(aws.world, coverage):
+    for grant in grants.granted(aws.world) - had - on_purpose - grants.for_the_chain(aws.world, coverage):
         assert grant.role not in for_pods, grant
         assert grant in was_meant or (grant.role in node_roles and grant.is_for_nodes()), grant
 
@@ -99,7 +104,7 @@ def cures(name):
 @pytest.mark.parametrize("order", [list, reversed], ids=["in-order", "last-first"])
 def test_all_the_fixes_of_a_report_work_one_after_another(aws, name, order, tmp_path):
     aws.load(CASES[name]["world"])
-    paste(aws, order(cures(name)))
+    paste(aws, list(order(cures(name))))
     after = audit_after_fixes(aws, name, tmp_path)
     for_a_person = {finding["id"] for finding in recorded("rules", name)["findings"] if not is_a_cure(finding)}
     assert [finding["summary"] for finding in after if finding["id"] not in for_a_person] == []

@@ -25,17 +25,11 @@ def test_live_and_saved_accounts_lead_to_the_recorded_report(aws, name, tmp_path
     assert not aws.calls
 
 
-def follow(aws, steps):
-    for command in (command for step in steps for command in step["commands"]):
-        done = aws.shell(command)
-        assert done.returncode == 0, f"{command}\n{done.stderr}"
-
-
 def test_the_steps_make_deleting_a_node_group_safe(aws):
     aws.load(SHARED["world"])
     change = aws.report("what-if", *SHARED["change"])["change"]
     assert change["nodes"] == 3
-    follow(aws, change["steps"][:-1])
+    aws.follow(change["steps"][:-1])
     assert aws.report("what-if", *SHARED["change"])["findings"] == []
 
 
@@ -49,8 +43,12 @@ def test_the_migration_steps_strand_neither_nodes_nor_people(aws):
     roles = {"node": None, "workers": None, "admin": {"trust": "none", "path": "/people/"}}
     aws.load({"roles": roles, "clusters": {"prod": cluster}, "asgs": {"own": {"cluster": "prod", "role": "workers"}}})
     report = aws.report("what-if", "auth-mode", "prod", "API")
-    assert [finding["role"] for finding in report["findings"]] == ["workers"]
-    follow(aws, report["change"]["steps"])
+    assert [(finding["rule"], finding["role"]) for finding in report["findings"]] == [
+        ("unmapped-node-role", "workers"),
+        ("no-administrator", None),
+        ("stranded-mapping", "admin"),
+    ]
+    aws.follow(report["change"]["steps"])
     admin = aws.world.clusters["prod"]["entries"][aws.world.arn("admin")]
     assert (aws.world.clusters["prod"]["auth_mode"], admin["groups"], admin["policies"]) == (
         "API",
@@ -78,9 +76,11 @@ def test_the_migration_steps_strand_neither_nodes_nor_people(aws):
 )
 def test_the_migration_steps_give_each_row_an_entry_that_keeps_its_username(aws, name, types):
     aws.load(CASES[name]["world"])
-    follow(aws, aws.report("what-if", *CASES[name]["change"])["change"]["steps"])
-    entries = aws.world.clusters["prod"]["entries"]
-    assert {principal.split("/")[-1]: entry["type"] for principal, entry in entries.items()} == types
+    prod = aws.world.clusters["prod"]
+    prod["creator"] = aws.world.user_arn("admin")
+    aws.follow(aws.report("what-if", *CASES[name]["change"])["change"]["steps"])
+    of_roles = {arn.split("/")[-1]: entry["type"] for arn, entry in prod["entries"].items() if ":role/" in arn}
+    assert (prod["auth_mode"], of_roles) == ("API", types)
     assert aws.report("audit")["findings"] == []
 
 

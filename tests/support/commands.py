@@ -170,9 +170,10 @@ def session_arn(world):
 
 
 def existing_policy(world, arn):
-    """The name of the policy."""
+    """The name of the policy. A world lists only some of AWS's own."""
     name = arn.split("/")[-1]
-    assert name in world.policies and arn == world.policy_arn(name), f"NoSuchEntity: {arn}"
+    if not arn.startswith("arn:aws:iam::aws:policy/"):
+        assert name in world.policies and arn == world.policy_arn(name), f"NoSuchEntity: {arn}"
     return name
 
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from .logins import rows
 from .roles import AUTO_MODE_POLICIES
-from .world import World
+from .world import ADMIN_POLICY, World
 
 NODE_SERVICES = {f"{service}.amazonaws.com" for service in ("ec2", "eks-fargate-pods", "ssm", "rolesanywhere")}
 # All that any kind of node needs, by the kind of grant.
@@ -21,6 +21,9 @@ FOR_NODES = {
 }
 # The second name for IPv6 is for a role that has another policy under the first.
 CNI_POLICIES = {"ipv4": ["AmazonEKS_CNI_Policy"], "ipv6": ["vpc-cni-ipv6", "vpc-cni-ipv6-2"]}
+IDENTITY_CENTER_PATH = "/aws-reserved/sso.amazonaws.com/"
+# Rights, each as its kind and its name.
+AN_ENTRY, FULL_POLICY, MASTERS = ("entry", "STANDARD"), ("access policy", ADMIN_POLICY), ("group", "system:masters")
 
 
 class Grant(NamedTuple):
@@ -61,6 +64,58 @@ def meant(world: World) -> set[Grant]:
         for name in world.roles.keys() & row["arn"].strip().split("/")
         for group in row["groups"]
     }
+
+
+def for_people(world: World, finding: dict) -> set[Grant]:
+    """What the fix of this finding is there to hand out. For most rules that is nothing."""
+    key = finding.get("cluster")
+    name = finding.get("role") or last_part(finding["subject"])
+    match finding["rule"]:
+        case "shadowed-mapping":
+            return handed_to(name, key, listed_rights(world.clusters[key], name))
+        case "dangling-mapping" if heir := successor(world, name):
+            return handed_to(heir, key, listed_rights(world.clusters[key], name))
+        case "no-administrator":
+            return for_an_administrator(world, key)
+    return set()
+
+
+def for_an_administrator(world: World, key: str) -> set[Grant]:
+    """The rights of those who are listed with full ones or, if there are none, full ones for the caller."""
+    cluster = world.clusters[key]
+    grants = set()
+    for name in map(last_part, [*cluster["entries"], *(row["arn"] for row in rows(cluster))]):
+        rights = listed_rights(cluster, name)
+        heir = name if name in world.roles else successor(world, name)
+        if heir and FULL_POLICY in rights and not trusted(world.roles[heir]) & NODE_SERVICES:
+            grants |= handed_to(heir, key, rights)
+    return grants or handed_to(last_part(world.caller), key, {FULL_POLICY})
+
+
+def listed_rights(cluster: dict, name: str) -> set[tuple[str, str]]:
+    """What the rows and entries for a name give. An entry's form of `system:masters` is the admin policy."""
+    rights = {("group", group) for row in rows(cluster) if last_part(row["arn"]) == name for group in row["groups"]}
+    for principal, entry in cluster["entries"].items():
+        if last_part(principal) == name:
+            rights |= {("group", group) for group in entry["groups"]}
+            rights |= {("access policy", policy) for policy in entry["policies"]}
+    return rights | {FULL_POLICY} if MASTERS in rights else rights
+
+
+def handed_to(name: str, key: str, rights: set[tuple[str, str]]) -> set[Grant]:
+    return {Grant(name, kind, what, key) for kind, what in rights | {AN_ENTRY}}
+
+
+def successor(world: World, deleted: str) -> str | None:
+    """The role that Identity Center has made for the same permission set."""
+    for name, role in world.roles.items():
+        if role["path"].startswith(IDENTITY_CENTER_PATH) and name.rpartition("_")[0] == deleted.rpartition("_")[0]:
+            return name
+    return None
+
+
+def last_part(arn: str) -> str:
+    return arn.split("/")[-1]
 
 
 def for_the_chain(world: World, coverage: list[dict]) -> set[Grant]:
