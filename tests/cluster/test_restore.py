@@ -259,3 +259,15 @@ def test_a_group_that_a_damaged_row_gains_before_pasting_spoils_no_other_row(pro
 
     prod.paste(step)
     assert prod.access().items() >= access_of(with_rows(ADMIN, newcomer)).items()
+
+
+def test_a_lost_row_and_a_new_row_may_both_have_an_emoji(prod):
+    """JSON escapes one as two surrogates, which YAML refuses."""
+    lost = [*NODES, Row(ADMIN.arn, "🔑", ADMIN.groups)]
+    newcomer = Row(f"{ARN}newcomer-0", "🔑")
+    prod.begin_with(with_rows(*lost))
+    prod.write(with_rows(newcomer))
+
+    [step] = prod.steps()
+    prod.follow(step)
+    assert prod.access() == access_of(with_rows(*lost, newcomer))
