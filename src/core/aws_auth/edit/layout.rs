@@ -7,7 +7,6 @@ use std::ops::Range;
 use crate::core::aws_auth::go_yaml::byte_order_mark_length;
 use crate::core::aws_auth::keys::arn_field;
 use crate::core::aws_auth::{Mapping, Row, Section};
-use crate::core::text::json_string;
 
 /// The whole lines that a row of a block list takes up.
 pub struct BlockLines<'a> {
@@ -78,6 +77,20 @@ fn yaml_string(text: &str) -> String {
     if needs_no_quotes {
         text.to_owned()
     } else {
-        json_string(text)
+        double_quoted(text)
     }
+}
+
+/// In printable ASCII. JSON's form would not do, since YAML refuses its pairs of surrogates.
+fn double_quoted(text: &str) -> String {
+    let mut quoted = String::from('"');
+    for c in text.chars() {
+        match c {
+            '"' | '\\' => quoted.extend(['\\', c]),
+            ' '..='~' => quoted.push(c),
+            ..='\u{ffff}' => quoted += &format!("\\u{:04x}", u32::from(c)),
+            _ => quoted += &format!("\\U{:08x}", u32::from(c)),
+        }
+    }
+    quoted + "\""
 }
