@@ -190,8 +190,9 @@ def test_the_verdict_names_what_was_checked(aws):
     assert "only the clusters of --cluster" in narrowed.stderr
 
 
-def test_a_migration_says_that_aws_auth_was_unread_before_the_last_switch(aws):
+def test_a_migration_offers_no_switch_while_aws_auth_is_unread(aws):
     aws.load({"roles": {"node": None}, "clusters": {"prod": {"nodegroups": {"a": "node"}, "kube": "forbidden"}}})
     report = aws.report("what-if", "auth-mode", "prod", "API")
-    warning, switch = (step["summary"] for step in report["change"]["steps"])
-    assert report["findings"] == [] and "aws-auth could not be read" in warning and "Switch to `API`" in switch
+    [warning] = report["change"]["steps"]
+    assert "Do not switch" in warning["summary"] and "could not be read" in warning["summary"]
+    assert (report["status"], warning["commands"]) == (3, [])
