@@ -128,14 +128,26 @@ FARGATE_PROFILE = Shape("role", ["status", "health", "created"])
 ACCESS_ENTRY = Shape("type", ["policies"], type="EC2_LINUX", username=None, groups=[], created=LATER)
 STACK = Shape(
     "status",
-    ["reason", "parent"],
+    ["reason", "parent", "logical_id", "template", "outputs"],
     status="CREATE_COMPLETE",
     resources={},
     exports={},
     imports=[],
+    parameters=[],
+    change_sets={},
     events=[],
     tags={},
     region=REGION,
+)
+# `pending` is how often it is described before it is ready. `omitted` are left out when property values are asked for.
+CHANGE_SET = Shape(
+    "template",
+    ["execution", "reason"],
+    status="CREATE_COMPLETE",
+    parameters=[],
+    changes=[],
+    pending=0,
+    omitted=[],
 )
 RESOURCE = Shape("id", ["reason"], type="AWS::IAM::Role", status="CREATE_COMPLETE", deletion_policy="Delete")
 EVENT = Shape("status", ["reason", "resource"])

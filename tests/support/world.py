@@ -6,6 +6,7 @@ fake AWS. It also takes these keys, which matter only on the wire and so cannot 
 the world                 other_accounts, page_size, latency_ms, rate_limits, answers, caller
 a cluster                 name, region, endpoint, authority, has_fargate, creator, checks_logins
 a group, instance, stack  region
+a stack                   logical_id, template, parameters, outputs, change_sets; `change_sets.py` writes these
 a fault                   times, and the kinds throttle, 500, scp and hang
 
 `caller` is the role or the ARN of whoever pastes commands. A cluster's `creator` gets an administrator's entry when the
@@ -25,6 +26,7 @@ from support.roles import MANAGED, trust_document, usual_policies
 from support.shapes import (
     ACCESS_ENTRY,
     ACTIVITY,
+    CHANGE_SET,
     CLUSTER,
     CLUSTER_ROLE,
     EVENT,
@@ -151,6 +153,9 @@ class World:
     def stack_id(self, name):
         return f"arn:aws:cloudformation:{self.stacks[name]['region']}:{self.account}:stack/{name}/1"
 
+    def change_set_id(self, stack, name):
+        return f"arn:aws:cloudformation:{self.stacks[stack]['region']}:{self.account}:changeSet/{name}/{stack}"
+
     def cluster(self, region, name):
         return next((c for c in self.clusters.values() if (c["region"], c["name"]) == (region, name)), None)
 
@@ -270,9 +275,13 @@ class World:
                 require_declared("stack", [stack["parent"]], self.stacks)
                 siblings = self.stacks[stack["parent"]]["resources"]
                 nested = {"id": self.stack_id(name), "type": "AWS::CloudFormation::Stack", "status": stack["status"]}
-                siblings[name] = RESOURCE.read(siblings.get(name)) | nested
+                logical = stack.get("logical_id", name)
+                # A stack that a change set would add is no resource of its parent yet.
+                if stack["status"] != "REVIEW_IN_PROGRESS":
+                    siblings[logical] = RESOURCE.read(siblings.get(logical)) | nested
         for stack in self.stacks.values():
             stack["resources"] = RESOURCE.read_all(stack["resources"])
+            stack["change_sets"] = CHANGE_SET.read_all(stack["change_sets"])
             stack["events"] = [EVENT.read(event) for event in stack["events"]]
             require_declared("resource", [event.get("resource") for event in stack["events"]], stack["resources"])
 

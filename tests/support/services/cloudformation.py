@@ -1,4 +1,4 @@
-"""CloudFormation's stacks, with their resources, events and exports."""
+"""CloudFormation's stacks, with their resources, events, exports and change sets."""
 
 import json
 
@@ -28,10 +28,13 @@ class Cloudformation(Service):
             else {}
         )
         outputs = [{"ExportName": key, "OutputValue": value} for key, value in stack["exports"].items()]
+        if "outputs" in stack:
+            outputs = [{"OutputKey": key} | output for key, output in stack["outputs"].items()]
         state = {
             "StackStatus": stack["status"],
             "StackStatusReason": stack.get("reason"),
             "Tags": tags(stack["tags"]),
+            "Parameters": stack["parameters"],
             "Outputs": outputs,
         }
         return {"StackId": self.world.stack_id(name), "StackName": name} | state | nesting
@@ -40,6 +43,53 @@ class Cloudformation(Service):
         resource = stack["resources"][logical]
         ids = {"LogicalResourceId": logical, "PhysicalResourceId": resource["id"], "ResourceType": resource["type"]}
         return ids | {"ResourceStatus": resource["status"], "ResourceStatusReason": resource.get("reason")}
+
+    def change_set(self):
+        """The stack's name, the set's name and the set. An ARN needs no `StackName`."""
+        wanted = self.params["ChangeSetName"]
+        if wanted.startswith("arn:"):
+            *_, name, stack = wanted.split("/")
+        else:
+            stack, name = self.named()[0], wanted
+        change_sets = self.live().get(stack, {}).get("change_sets", {})
+        if name not in change_sets:
+            raise Refusal(404, "ChangeSetNotFound", f"ChangeSet [{wanted}] does not exist")
+        return stack, name, change_sets[name]
+
+    def resource_change(self, stack, change):
+        if self.params.get("IncludePropertyValues") != "true":
+            change = change | {"BeforeContext": None, "AfterContext": None}
+        # Only the world knows the id of a nested stack.
+        if resource := self.world.stacks[stack]["resources"].get(change["LogicalResourceId"]):
+            change = change | {"PhysicalResourceId": resource["id"]}
+        return {"Type": "Resource", "ResourceChange": change}
+
+    def DescribeChangeSet(self):
+        stack, name, change_set = self.change_set()
+        parent = self.world.stacks[stack].get("parent")
+        status, reason, changes = change_set["status"], change_set.get("reason"), change_set["changes"]
+        if change_set["pending"]:
+            change_set["pending"] -= 1
+            status, reason = "CREATE_IN_PROGRESS", None
+        if status != "CREATE_COMPLETE":
+            changes = []
+        elif change_set["omitted"] and self.params.get("IncludePropertyValues") == "true":
+            changes = [change for change in changes if change["LogicalResourceId"] not in change_set["omitted"]]
+            reason = "[WARN] --include-property-values could not be applied to every resource."
+        # Only the root of nested sets can be executed.
+        can_run = status == "CREATE_COMPLETE" and not parent
+        return self.page("Changes", changes, lambda change: self.resource_change(stack, change)) | {
+            "ChangeSetId": self.world.change_set_id(stack, name),
+            "ChangeSetName": name,
+            "StackId": self.world.stack_id(stack),
+            "StackName": stack,
+            "Status": status,
+            "StatusReason": reason,
+            "ExecutionStatus": change_set.get("execution", "AVAILABLE" if can_run else "UNAVAILABLE"),
+            "Parameters": change_set["parameters"],
+            "IncludeNestedStacks": bool(parent) or any("ChangeSetId" in change for change in changes),
+            "ParentChangeSetId": parent and self.world.change_set_id(parent, name),
+        }
 
     def DescribeStacks(self):
         return self.page("Stacks", [self.named()[0]] if "StackName" in self.params else self.live(), self.stack)
@@ -52,7 +102,12 @@ class Cloudformation(Service):
         return self.page("StackResourceSummaries", stack["resources"], lambda logical: self.resource(stack, logical))
 
     def GetTemplate(self):
-        resources = self.named()[1]["resources"].items()
+        if "ChangeSetName" in self.params:
+            return {"TemplateBody": self.change_set()[2]["template"]}
+        _, stack = self.named()
+        if "template" in stack:
+            return {"TemplateBody": stack["template"]}
+        resources = stack["resources"].items()
         return {
             "TemplateBody": json.dumps(
                 {"Resources": {key: {"DeletionPolicy": r["deletion_policy"]} for key, r in resources}}
@@ -74,6 +129,14 @@ class Cloudformation(Service):
             return subject | {"ResourceStatus": entry["status"], "ResourceStatusReason": entry.get("reason")}
 
         return self.page("StackEvents", [stack, *reversed(history)], event)
+
+    def ListExports(self):
+        exports = [
+            {"ExportingStackId": self.world.stack_id(name), "Name": export, "Value": value}
+            for name, stack in self.live().items()
+            for export, value in stack["exports"].items()
+        ]
+        return self.page("Exports", exports)
 
     def ListImports(self):
         names = [name for name, stack in self.live().items() if self.params["ExportName"] in stack["imports"]]
