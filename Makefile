@@ -14,7 +14,7 @@ PYTHON_SOURCE := scripts/deploy scripts/deployment scripts/set-zip-modes
 GIVEN_TO_MAKE := $(foreach name,$(.VARIABLES),$(if $(findstring command line,$(origin $(name))),$(name)))
 DEPLOY := PATH="$(CURDIR)/.tools/deploy/bin:$$PATH" GIVEN_TO_MAKE="$(strip $(GIVEN_TO_MAKE))" scripts/deploy
 
-.PHONY: demo build test test-cluster test-terraform lint fuzz bench generate docs package
+.PHONY: demo build test test-cluster test-terraform test-cdk lint fuzz bench generate docs package
 .PHONY: check-deploy deploy deploy-members connect-slack disconnect-slack undeploy
 
 demo: ## Audit a built-in sample account
@@ -25,13 +25,16 @@ build:
 
 test: build .tools/test/ready .tools/deploy/ready .tools/sarif.json ## Unit, HTTP, end-to-end and deployment tests; needs only Rust and Python
 	cargo test --locked
-	$(PYTEST) tests --ignore tests/cluster --ignore tests/terraform
+	$(PYTEST) tests --ignore tests/cluster --ignore tests/terraform --ignore tests/cdk
 
 test-cluster: build .tools/test/ready ## The aws-auth fixes, `grant` and the Kubernetes reads, against a real kube-apiserver
 	scripts/with-tools $(CLUSTER) -- $(PYTEST) tests/cluster
 
 test-terraform: build .tools/test/ready ## Real Terraform plans, and the module
 	scripts/with-tools $(TERRAFORM) $(CLUSTER) -- $(PYTEST) tests/terraform
+
+test-cdk: build .tools/test/ready .tools/cdk/ready ## Change sets of templates that the real CDK synthesizes
+	scripts/with-tools node=nodejs -- $(PYTEST) tests/cdk
 
 lint: .tools/test/ready
 	cargo fmt --check

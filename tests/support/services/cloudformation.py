@@ -27,9 +27,8 @@ class Cloudformation(Service):
             if "parent" in stack
             else {}
         )
-        outputs = [{"ExportName": key, "OutputValue": value} for key, value in stack["exports"].items()]
-        if "outputs" in stack:
-            outputs = [{"OutputKey": key} | output for key, output in stack["outputs"].items()]
+        exported = {key: {"ExportName": key, "OutputValue": value} for key, value in stack["exports"].items()}
+        outputs = [{"OutputKey": key} | output for key, output in stack.get("outputs", exported).items()]
         state = {
             "StackStatus": stack["status"],
             "StackStatusReason": stack.get("reason"),
