@@ -1,11 +1,15 @@
-//! Reads from a CloudFormation template which resources outlive their stack.
+//! Parses a CloudFormation template, and reads from it which resources outlive their stack.
 
 use std::collections::BTreeMap;
 use std::fmt;
 
 use regex_lite::Regex;
 use serde::de::{Deserialize, Deserializer, MapAccess, SeqAccess, Visitor};
+use serde_json::{Map, Value};
 use serde_saphyr::options::{DuplicateKeyPolicy, MergeKeyPolicy, NonFiniteFloatPolicy};
+
+/// A character for private use, which holds the place of a dash that the parser would refuse.
+const HIDDEN_DASH: &str = "\u{e02d}";
 
 /// Whether a resource is kept when its stack is deleted.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -19,9 +23,7 @@ pub enum Retention {
 /// The resources that may be retained, by logical id. `None` if the text is not a template.
 pub fn retained_in(template: &str) -> Option<BTreeMap<String, Retention>> {
     let root = parse(template)?;
-    let Node::Map(resources) = root.get("Resources")? else {
-        return None;
-    };
+    let resources = root["Resources"].as_object()?;
     let mut retained = BTreeMap::new();
     for (logical_id, resource) in resources {
         if let Some(retention) = retention_of(resource) {
@@ -32,23 +34,25 @@ pub fn retained_in(template: &str) -> Option<BTreeMap<String, Retention>> {
 }
 
 /// `None` for a resource that is deleted with its stack.
-fn retention_of(resource: &Node) -> Option<Retention> {
-    let Node::Text(policy) = resource.get("DeletionPolicy")? else {
-        return Some(Retention::Conditional);
-    };
-    match policy.as_str() {
-        "Delete" | "Snapshot" => None,
-        "Retain" | "RetainExceptOnCreate" => Some(Retention::Certain),
-        // Tags are dropped in parsing, so `!Ref Policy` arrives as the parameter's name.
+fn retention_of(resource: &Value) -> Option<Retention> {
+    match resource.get("DeletionPolicy")?.as_str() {
+        Some("Delete" | "Snapshot") => None,
+        Some("Retain" | "RetainExceptOnCreate") => Some(Retention::Certain),
         _ => Some(Retention::Conditional),
     }
 }
 
-fn parse(template: &str) -> Option<Node> {
-    if let Ok(root) = serde_json::from_str(template) {
-        return Some(root);
-    }
-    parse_yaml(template).or_else(|| parse_yaml(&as_yaml_1_2(template)?))
+/// A template in JSON or YAML, or `None` if the text is neither.
+///
+/// Numbers and booleans become text, as they do in CloudFormation. A tag becomes a map of one key
+/// without `Fn::`, so `!GetAtt a.b` is `{"GetAtt": "a.b"}`.
+pub fn parse(template: &str) -> Option<Value> {
+    let root = match serde_json::from_str(template) {
+        Ok(root) => root,
+        Err(_) => parse_yaml(template).or_else(|| parse_yaml(&as_yaml_1_2(template)?))?,
+    };
+    let Node(root) = root;
+    Some(root)
 }
 
 /// Reads the first document.
@@ -60,14 +64,14 @@ fn parse_yaml(template: &str) -> Option<Node> {
 
 /// Rewrites two forms that YAML 1.1 parsers accept and this YAML 1.2 one refuses.
 ///
-/// Templates are YAML 1.1. The rewriting may also change the text of properties, but no logical id
-/// or deletion policy has these characters.
+/// Templates are YAML 1.1. The rewriting may also put a space before a `#` in a text, but no name
+/// or ARN has one.
 fn as_yaml_1_2(template: &str) -> Option<String> {
     // As in `!Join [-, [a, b]]`.
     let lone_dash = Regex::new(r"\B-([,\]}])").ok()?;
     // As in `"text"# comment`.
     let unspaced_comment = Regex::new(r#"(["'\]}]|[|>][-+]?)#"#).ok()?;
-    let template = lone_dash.replace_all(template, "_$1");
+    let template = lone_dash.replace_all(template, format!("{HIDDEN_DASH}$1"));
     Some(unspaced_comment.replace_all(&template, "$1 #").into_owned())
 }
 
@@ -83,6 +87,9 @@ fn yaml_options() -> serde_saphyr::Options {
         null_as_string: true,
         non_finite_float_policy: NonFiniteFloatPolicy::PassThrough,
         ignore_binary_tag_for_string: true,
+        local_tags_as_maps: true,
+        // An account id may begin with a zero.
+        leading_zero_numbers_as_strings: true,
         budget: serde_saphyr::budget! {
             max_depth: 100,
             max_nodes: MOST_NODES,
@@ -95,20 +102,11 @@ fn yaml_options() -> serde_saphyr::Options {
 }
 
 /// A value in a template, whether that was written in JSON or in YAML.
-enum Node {
-    Text(String),
-    List(Vec<Node>),
-    Map(BTreeMap<String, Node>),
-    /// A number, a boolean or null, whose value never matters here.
-    Other,
-}
+struct Node(Value);
 
 impl Node {
-    fn get(&self, key: &str) -> Option<&Node> {
-        match self {
-            Node::Map(entries) => entries.get(key),
-            _ => None,
-        }
+    fn text(value: impl ToString) -> Self {
+        Self(Value::String(value.to_string()))
     }
 }
 
@@ -129,68 +127,68 @@ impl<'de> Visitor<'de> for NodeVisitor {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Node, A::Error> {
-        let mut entries = BTreeMap::new();
-        while let Some((key, value)) = map.next_entry::<String, Node>()? {
+        let mut entries = Map::new();
+        while let Some((key, Node(value))) = map.next_entry::<String, Node>()? {
             if key == "<<" {
                 merge_into(&mut entries, value);
             } else {
                 entries.insert(key, value);
             }
         }
-        Ok(Node::Map(entries))
+        Ok(Node(Value::Object(entries)))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Node, A::Error> {
         let mut items = Vec::new();
-        while let Some(item) = list.next_element()? {
+        while let Some(Node(item)) = list.next_element()? {
             items.push(item);
         }
-        Ok(Node::List(items))
+        Ok(Node(Value::Array(items)))
     }
 
     fn visit_str<E>(self, text: &str) -> Result<Node, E> {
-        Ok(Node::Text(text.to_owned()))
+        Ok(Node::text(text.replace(HIDDEN_DASH, "-")))
     }
 
     fn visit_unit<E>(self) -> Result<Node, E> {
-        Ok(Node::Other)
+        Ok(Node(Value::Null))
     }
 
-    fn visit_bool<E>(self, _: bool) -> Result<Node, E> {
-        Ok(Node::Other)
+    fn visit_bool<E>(self, value: bool) -> Result<Node, E> {
+        Ok(Node::text(value))
     }
 
-    fn visit_i64<E>(self, _: i64) -> Result<Node, E> {
-        Ok(Node::Other)
+    fn visit_i64<E>(self, value: i64) -> Result<Node, E> {
+        Ok(Node::text(value))
     }
 
-    fn visit_u64<E>(self, _: u64) -> Result<Node, E> {
-        Ok(Node::Other)
+    fn visit_u64<E>(self, value: u64) -> Result<Node, E> {
+        Ok(Node::text(value))
     }
 
-    fn visit_i128<E>(self, _: i128) -> Result<Node, E> {
-        Ok(Node::Other)
+    fn visit_i128<E>(self, value: i128) -> Result<Node, E> {
+        Ok(Node::text(value))
     }
 
-    fn visit_u128<E>(self, _: u128) -> Result<Node, E> {
-        Ok(Node::Other)
+    fn visit_u128<E>(self, value: u128) -> Result<Node, E> {
+        Ok(Node::text(value))
     }
 
-    fn visit_f64<E>(self, _: f64) -> Result<Node, E> {
-        Ok(Node::Other)
+    fn visit_f64<E>(self, value: f64) -> Result<Node, E> {
+        Ok(Node::text(value))
     }
 }
 
 /// Applies the value of a `<<` key: a map, or a list of maps of which the first wins.
-fn merge_into(entries: &mut BTreeMap<String, Node>, source: Node) {
+fn merge_into(entries: &mut Map<String, Value>, source: Value) {
     match source {
-        Node::Map(merged) => entries.extend(merged),
-        Node::List(sources) => {
+        Value::Object(merged) => entries.extend(merged),
+        Value::Array(sources) => {
             for source in sources.into_iter().rev() {
                 merge_into(entries, source);
             }
         }
-        Node::Text(_) | Node::Other => {}
+        _ => {}
     }
 }
 
@@ -292,6 +290,13 @@ Resources:
       Script: |-# comment
         text";
         assert_retains(template, &[("Kept", Certain)]);
+    }
+
+    #[test]
+    fn tags_dashes_and_account_ids_are_kept() {
+        let parsed = parse("{a: !Join [-, [!Ref B, 012345678901, true]]}").unwrap();
+        let expected = serde_json::json!({"Join": ["-", [{"Ref": "B"}, "012345678901", "true"]]});
+        assert_eq!(parsed["a"], expected);
     }
 
     #[test]
