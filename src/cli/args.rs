@@ -262,8 +262,22 @@ pub enum ChangeArgs {
         cluster: String,
         file: PathBuf,
     },
-    /// Apply a plan, as `terraform show -json` prints it; --cluster says whose aws-auth it writes
+    /// Apply the node classes, node pools and aws-auth in a file, as `kubectl apply` would
+    Manifest {
+        #[arg(id = "target", value_name = "CLUSTER")]
+        cluster: String,
+        file: PathBuf,
+    },
+    /// Apply a plan, as `terraform show -json` prints it; --cluster says whose Kubernetes objects it writes
     TerraformPlan { file: PathBuf },
+    /// Execute a CloudFormation change set, such as one of the CDK, eksctl or SAM
+    ChangeSet {
+        /// The stack's name, or the change set's ARN alone
+        #[arg(value_name = "STACK|ARN")]
+        stack: String,
+        /// The change set's name
+        name: Option<String>,
+    },
 }
 
 #[derive(Debug, Clone, Copy, ValueEnum)]
@@ -287,7 +301,7 @@ pub struct ConnectionArgs {
 }
 
 /// Which accounts, regions and clusters to read, and with which credentials.
-#[derive(Debug, Args)]
+#[derive(Debug, Clone, Args)]
 #[command(next_help_heading = "Scope")]
 pub struct ScopeArgs {
     /// The AWS profile to use
@@ -317,7 +331,7 @@ pub struct ScopeArgs {
 }
 
 /// Where a command gets the snapshot that it judges: from AWS, or from a file.
-#[derive(Debug, Args)]
+#[derive(Debug, Clone, Args)]
 pub struct SnapshotSourceArgs {
     #[command(flatten)]
     pub scope: ScopeArgs,

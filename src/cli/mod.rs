@@ -5,6 +5,7 @@
 // The commands.
 mod access;
 mod audit;
+mod change_set;
 pub mod check;
 mod demo;
 mod doctor;

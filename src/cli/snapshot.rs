@@ -5,14 +5,16 @@ use super::{CliError, Exit, console, load};
 use crate::core::coverage::{Coverage, Memory};
 use crate::core::model::Account;
 use crate::core::report;
-use crate::io::collect::ReadRequest;
 use crate::io::collect::stacks::StackDepth;
+use crate::io::collect::{ClassDepth, ReadRequest};
 
 pub async fn run(scope: &ScopeArgs) -> Result<Exit, CliError> {
-    // A later what-if may ask about deleting any stack, or about moving any CNI to IRSA.
+    // A later what-if may ask about deleting any stack, moving any CNI to IRSA, or giving any
+    // node class a pool.
     let request = ReadRequest {
         stacks: StackDepth::All,
         every_provider: true,
+        classes: ClassDepth::All,
         ..ReadRequest::default()
     };
     let snapshot = load::from_aws(scope, &scope.cluster, &request).await?;

@@ -5,18 +5,19 @@ use std::path::Path;
 use jiff::Timestamp;
 
 use super::args::{ChangeArgs, Emit, ReportArgs, SnapshotSourceArgs};
-use super::{CliError, Exit, console, load};
+use super::{CliError, Exit, change_set, console, load};
 use crate::core::audit::{Migration, Report, RowOutcome};
 use crate::core::aws_auth::manifest::{self, Manifest};
 use crate::core::config::Config;
 use crate::core::input::{InputError, TextFile};
-use crate::core::model::{AuthMode, RoleName};
+use crate::core::model::AuthMode;
 use crate::core::report;
 use crate::core::rules::is_failed_read;
 use crate::core::text::code;
+use crate::core::what_if::manifest::Objects;
 use crate::core::what_if::{self, Change, terraform};
-use crate::io::collect::ReadRequest;
 use crate::io::collect::stacks::StackDepth;
+use crate::io::collect::{ClassDepth, ReadRequest};
 use crate::io::files;
 
 pub(super) async fn run(
@@ -53,6 +54,22 @@ pub(super) async fn run(
         }
         ChangeArgs::AwsAuth { cluster, file } => {
             let report = judge_manifest(cluster, &file, source, &config).await?;
+            return console::print_report(&report, args);
+        }
+        ChangeArgs::Manifest { cluster, file } => {
+            let report = judge_objects(cluster, &file, source, &config).await?;
+            return console::print_report(&report, args);
+        }
+        ChangeArgs::ChangeSet { stack, name } => {
+            let set = change_set::read(&stack, name.as_deref(), &source.scope).await?;
+            let widened = change_set::source_for(&set, source);
+            let report = judge(&Change::CloudFormation(Box::new(set)), &widened, &config).await?;
+            if source.reads_only_the_default_region() {
+                console::warning(
+                    "roles are global, and only the nodes in the stack's region were checked; pass \
+                     --all-regions, or each --region",
+                );
+            }
             return console::print_report(&report, args);
         }
     };
@@ -145,6 +162,33 @@ async fn judge_manifest(
     Ok(report)
 }
 
+async fn judge_objects(
+    cluster: String,
+    path: &Path,
+    source: &SnapshotSourceArgs,
+    config: &Config,
+) -> Result<Report, CliError> {
+    let file = files::read(path, manifest::MAX_FILE_BYTES)?;
+    let (objects, aws_auth) = objects_in(&file)?;
+    let mut report = judge(&Change::Manifest { cluster, objects }, source, config).await?;
+    if let Some(aws_auth) = &aws_auth {
+        report.findings.point_into_file(aws_auth);
+    }
+    report.judged_file = Some(file.name.clone());
+    Ok(report)
+}
+
+/// All that there is to judge in the file, and its aws-auth with the way back to its lines.
+pub fn objects_in(file: &TextFile) -> Result<(Objects, Option<Manifest<'_>>), InputError> {
+    let mut objects = Objects::read(file)?;
+    if !objects.has_aws_auth() {
+        return Ok((objects, None));
+    }
+    let aws_auth = only_manifest(file)?;
+    objects.set_aws_auth(&aws_auth.map);
+    Ok((objects, Some(aws_auth)))
+}
+
 /// The file's aws-auth, provided that it has just one, and that one is within the reader's limits.
 pub fn only_manifest(file: &TextFile) -> Result<Manifest<'_>, InputError> {
     let Ok([manifest]) = <[Manifest; 1]>::try_from(manifest::find(file)?) else {
@@ -170,45 +214,43 @@ fn terraform_change(path: &Path, cluster_flags: &[String]) -> Result<Change, Cli
 /// The clusters to limit the snapshot to. With none, the whole account is read.
 fn clusters_to_read(change: &Change, cluster_flags: &[String]) -> Vec<String> {
     match change {
-        Change::DeleteNodegroup { .. } | Change::DeleteStack(_) | Change::DeleteRole(_) => {
-            cluster_flags.to_vec()
-        }
+        Change::DeleteNodegroup { .. }
+        | Change::DeleteStack(_)
+        | Change::DeleteRole(_)
+        | Change::CloudFormation(_) => cluster_flags.to_vec(),
         Change::AuthMode { cluster, .. } => vec![cluster.clone()],
         // The new rows may name any role.
-        Change::AwsAuth { .. } => Vec::new(),
-        // Here `--cluster` only says whose aws-auth the plan writes.
+        Change::AwsAuth { .. } | Change::Manifest { .. } => Vec::new(),
+        // Here `--cluster` only says whose Kubernetes objects the plan writes.
         Change::Terraform { .. } => Vec::new(),
     }
 }
 
 /// What has to be read to judge the change, beyond the nodes and their roles.
 fn read_request(change: &Change) -> ReadRequest {
-    let mut request = ReadRequest {
-        stacks: StackDepth::InScope,
+    let mentions = change.mentions();
+    ReadRequest {
+        stacks: match change {
+            Change::DeleteStack(name) => StackDepth::Deleting(name.clone()),
+            _ => StackDepth::InScope,
+        },
+        classes: if mentions.has_node_classes {
+            ClassDepth::All
+        } else {
+            ClassDepth::InUse
+        },
+        more_roles: mentions.roles,
+        more_profiles: mentions.profiles,
+        more_policies: mentions.policies,
+        every_provider: mentions.may_move_a_cni,
         ..ReadRequest::default()
-    };
-    match change {
-        Change::DeleteStack(name) => {
-            request.stacks = StackDepth::Deleting(name.clone());
-            // A CNI that loses its association may fall back on IRSA.
-            request.every_provider = true;
-        }
-        Change::DeleteRole(name_or_arn) => {
-            request.more_roles.insert(RoleName::in_arn(name_or_arn));
-        }
-        Change::Terraform { plan, .. } => {
-            request.more_roles = plan.mentioned_roles();
-            request.more_policies = plan.mentioned_policies();
-            request.every_provider = plan.may_move_a_cni();
-        }
-        Change::DeleteNodegroup { .. } | Change::AuthMode { .. } | Change::AwsAuth { .. } => {}
     }
-    request
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::core::model::RoleName;
 
     #[test]
     fn a_switch_of_mode_reads_its_own_cluster_whatever_the_flags_say() {

@@ -20,6 +20,9 @@ pub struct PlannedChange {
     pub steps: Vec<Fix>,
     /// Everyone but nodes whose access the change would alter.
     pub access: Vec<AccessChange>,
+    /// The addresses or logical ids of the resources that could bear on identity, and whose effect
+    /// is not modelled.
+    pub not_judged: Vec<String>,
     /// Only for a switch to `API` mode.
     #[serde(flatten)]
     pub migration: Option<Migration>,

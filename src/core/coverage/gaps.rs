@@ -154,6 +154,10 @@ fn in_account(account: &Account) -> Vec<Gap<'_>> {
     for failure in &account.unknowns {
         gaps.push(here.gap(failure, Hides::EffectOfChange));
     }
+    for (cluster, failure) in &account.unknowns_in_clusters {
+        let in_cluster = Extent::of_cluster(&cluster.region, &cluster.name);
+        gaps.push(in_cluster.gap(failure, Hides::EffectOfChange));
+    }
     for role in &account.scope.roles {
         if let Some(Read::Unreadable(failure)) = account.iam.role(role) {
             gaps.push(here.gap(failure, Hides::Role(role.clone())));

@@ -49,7 +49,7 @@ pub use profile_flaw::ProfileFlaw;
 pub use source::{Binding, InstanceSet, NodeSource, count_instances};
 
 use crate::core::model::{
-    Account, AccountId, ClusterId, Iam, Region, Role, RoleName, Scope, Stack,
+    Account, AccountId, ClusterId, Iam, Region, Role, RoleName, Scope, Stack, Stall, is_stand_in,
 };
 
 /// One account, as the rules see it.
@@ -149,6 +149,11 @@ impl<'a> Coverage<'a> {
         &self.gaps
     }
 
+    /// Only a what-if has any, so the monitor need not know that a rule looked at them.
+    pub fn stalls(&self) -> &'a [Stall] {
+        &self.account.stalls
+    }
+
     /// The clusters in scope, apart from those that are being deleted.
     pub fn clusters(&self) -> &[ClusterView<'a>] {
         &self.clusters
@@ -201,7 +206,7 @@ impl<'a> Coverage<'a> {
     pub fn named_roles(&self) -> impl Iterator<Item = &'a Role> {
         self.iam()
             .found_roles()
-            .filter(|role| !role.is_named_by_aws())
+            .filter(|role| !role.is_named_by_aws() && !is_stand_in(&role.name))
             .filter(|role| {
                 self.scope().has_name(&role.name) || self.clusters_by_role.contains_key(&role.name)
             })

@@ -59,6 +59,12 @@ pub fn mend(account: AccountId, cluster: Option<ClusterId>, failure: &Failure) -
         FailureKind::UnknownUntilApply => Fix::by_hand(
             "Apply what the value depends on first, with `-target`, then plan and check again.",
         ),
+        FailureKind::NotModelled => Fix::by_hand(
+            "Render what it would apply, and judge that with `eks-role-auditor what-if manifest`.",
+        ),
+        FailureKind::NoNestedSet => {
+            Fix::by_hand("Create the change set again, with `--include-nested-stacks`.")
+        }
         FailureKind::NotFound => Fix::by_hand(
             "Check the credentials, `--account` and `--region`, or take a new snapshot.",
         ),

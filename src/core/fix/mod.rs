@@ -5,6 +5,7 @@ pub mod aws_auth;
 pub mod cluster_role;
 pub mod cni;
 pub mod cni_role;
+pub mod exported_role;
 pub mod failed_read;
 pub mod grant;
 pub mod identity;

@@ -130,9 +130,11 @@ pub fn is_account_id(text: &str) -> bool {
     text.len() == 12 && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
+pub const LONGEST_ROLE_NAME: usize = 64;
+
 /// Whether IAM would accept it as the name of a role.
 pub fn is_iam_name(text: &str) -> bool {
-    (1..=64).contains(&text.len())
+    (1..=LONGEST_ROLE_NAME).contains(&text.len())
         && text
             .bytes()
             .all(|byte| byte.is_ascii_alphanumeric() || b"_+=,.@-".contains(&byte))

@@ -21,6 +21,8 @@ pub enum Call {
     DescribeLaunchConfigurations,
     #[strum(serialize = "autoscaling:DescribeScalingActivities")]
     DescribeScalingActivities,
+    #[strum(serialize = "cloudformation:DescribeChangeSet")]
+    DescribeChangeSet,
     #[strum(serialize = "cloudformation:DescribeStackEvents")]
     DescribeStackEvents,
     #[strum(serialize = "cloudformation:DescribeStacks")]

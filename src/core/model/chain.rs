@@ -85,9 +85,16 @@ impl Chain {
         classes.map_or(&[], Vec::as_slice)
     }
 
+    /// The node classes that no pool refers to, if they were read.
+    pub fn idle_node_classes(&self) -> &[NodeClass] {
+        let objects = self.kubernetes.as_ref();
+        let unpaired = objects.and_then(|objects| objects.unpaired.as_ref());
+        unpaired.map_or(&[], |unpaired| &unpaired.classes)
+    }
+
     /// The instance profiles that its node classes name.
     pub fn profiles_of_node_classes(&self) -> impl Iterator<Item = &ProfileName> {
-        let classes = self.node_classes().iter();
+        let classes = self.node_classes().iter().chain(self.idle_node_classes());
         classes.filter_map(NodeClass::profile)
     }
 
@@ -149,6 +156,24 @@ pub struct KubernetesObjects {
     pub cni_service_account: Read<CniServiceAccount>,
     /// Those that a node pool refers to. It is empty in a cluster without their CRDs.
     pub node_classes: Read<Vec<NodeClass>>,
+    /// Read only for a what-if and for `snapshot`.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub unpaired: Option<Unpaired>,
+}
+
+/// The classes and pools that launch nothing today, and that a change could pair up.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Unpaired {
+    /// Those that no pool refers to.
+    pub classes: Vec<NodeClass>,
+    /// Those whose class does not exist, by name.
+    pub pools: BTreeMap<String, NodeClassId>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct NodeClassId {
+    pub kind: NodeClassKind,
+    pub name: String,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -183,6 +208,13 @@ pub struct NodeClass {
 }
 
 impl NodeClass {
+    pub fn id(&self) -> NodeClassId {
+        NodeClassId {
+            kind: self.kind,
+            name: self.name.clone(),
+        }
+    }
+
     /// The instance profile that it names, unless it names a role.
     pub fn profile(&self) -> Option<&ProfileName> {
         match &self.identity {
@@ -197,6 +229,37 @@ impl NodeClass {
 pub enum NodeClassKind {
     Karpenter,
     AutoMode,
+}
+
+impl NodeClassKind {
+    pub const ALL: [Self; 2] = [Self::Karpenter, Self::AutoMode];
+
+    /// Its API group in Kubernetes.
+    pub fn group(self) -> &'static str {
+        match self {
+            Self::Karpenter => "karpenter.k8s.aws",
+            Self::AutoMode => "eks.amazonaws.com",
+        }
+    }
+
+    /// Its `kind` in Kubernetes.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Karpenter => "EC2NodeClass",
+            Self::AutoMode => "NodeClass",
+        }
+    }
+
+    /// The kind that a pool's reference means, or `None` for another provider's class.
+    ///
+    /// In `v1beta1` a reference has no group, and needs no kind. One that says nothing is to
+    /// Karpenter's, since Auto Mode never had that version.
+    pub fn of_reference(group: &str, kind: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|known| {
+            (group.is_empty() || group == known.group())
+                && (kind.is_empty() || kind == known.name())
+        })
+    }
 }
 
 /// A class names either a role or an instance profile.

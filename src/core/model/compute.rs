@@ -15,6 +15,8 @@ pub const CLUSTER_NAME_TAGS: [&str; 3] = [
 ];
 /// The start of the tags whose key ends in the name of a cluster.
 pub const CLUSTER_TAG_PREFIX: &str = "kubernetes.io/cluster/";
+pub const LATEST_VERSION: &str = "$Latest";
+pub const DEFAULT_VERSION: &str = "$Default";
 
 /// An Auto Scaling group with a cluster tag.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -31,9 +33,30 @@ pub struct ScalingGroup {
     /// for a managed node group with nodes, whose instances show the profile.
     #[serde(default)]
     pub launches: Vec<Read<Option<ProfileName>>>,
+    /// Where each of `launches` was read, in the same order. Older snapshots have none.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub launched_from: Vec<Launch>,
     /// Set while it has fewer instances in service than it wants.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub shortfall: Option<Shortfall>,
+}
+
+/// The settings, among them the instance profile, with which a group launches instances.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Launch {
+    Template(TemplateVersion),
+    /// The launch configuration of this name.
+    Configuration(String),
+}
+
+/// One version of a launch template. EC2 takes an id or a name but not both, so only one is set.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct TemplateVersion {
+    pub id: Option<String>,
+    pub name: Option<String>,
+    /// A number, [`LATEST_VERSION`] or [`DEFAULT_VERSION`].
+    pub version: String,
 }
 
 /// How a group that is short of instances has fared.

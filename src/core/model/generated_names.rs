@@ -1,6 +1,12 @@
 //! What can be told from the names that tools give to roles and instance profiles.
 
 use super::{ProfileName, RoleName};
+use crate::core::text::digest;
+
+/// How the names of [`stand_in_for`] begin.
+pub const STAND_IN_PREFIX: &str = "unnamed-";
+const STAND_IN_DIGITS: usize = 16;
+pub const STAND_IN_LENGTH: usize = STAND_IN_PREFIX.len() + STAND_IN_DIGITS;
 
 /// What both of Cluster API's templates for a node group's role name hold.
 const CLUSTER_API_MARK: &str = "nodegroup-iam-service-role";
@@ -62,6 +68,18 @@ pub fn is_eks_generated(profile: &ProfileName) -> bool {
             .is_some_and(|part| is_hex_of_length(part, length))
     });
     has_eks_prefix(profile) && ends_in_uuid
+}
+
+/// In a what-if, a valid name for a resource that gets its real name only when it is created.
+///
+/// `label` is the resource's address or logical id, which would not do inside an ARN.
+pub fn stand_in_for(label: &str) -> String {
+    format!("{STAND_IN_PREFIX}{}", digest(&[label]))
+}
+
+pub fn is_stand_in(name: &str) -> bool {
+    name.strip_prefix(STAND_IN_PREFIX)
+        .is_some_and(|digits| is_hex_of_length(digits, STAND_IN_DIGITS))
 }
 
 fn is_hex_of_length(text: &str, length: usize) -> bool {

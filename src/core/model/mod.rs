@@ -22,6 +22,7 @@ mod scope;
 mod service;
 mod snapshot;
 mod stack;
+mod stall;
 
 pub use access_entry::*;
 pub use address::*;
@@ -45,3 +46,4 @@ pub use scope::*;
 pub use service::*;
 pub use snapshot::*;
 pub use stack::*;
+pub use stall::*;

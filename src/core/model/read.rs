@@ -113,5 +113,9 @@ pub enum FailureKind {
     OutOfTime,
     /// A planned value that only `terraform apply` will settle.
     UnknownUntilApply,
+    /// A part of a planned change that the auditor has no way to read, such as a Helm chart.
+    NotModelled,
+    /// A change set changes a nested stack, and was made without a nested set for it.
+    NoNestedSet,
     Other,
 }

@@ -8,8 +8,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::{
-    AccountId, Arn, Chain, Cluster, ClusterId, Failure, Iam, Instance, ProfileName, Read, Role,
-    RoleName, ScalingGroup, Scope, Stack, role_arn,
+    AccountId, Arn, Chain, Cluster, ClusterId, Failure, Iam, Instance, OwnedClusterId, ProfileName,
+    Read, Role, RoleName, ScalingGroup, Scope, Stack, Stall, role_arn,
 };
 use crate::core::text::{code, codes, count};
 
@@ -78,6 +78,12 @@ pub struct Account {
     /// In the copy that a what-if edits, the parts of the change whose effect it cannot know.
     #[serde(skip)]
     pub unknowns: Vec<Failure>,
+    /// Like `unknowns`, for the parts that are known to be for one cluster.
+    #[serde(skip)]
+    pub unknowns_in_clusters: Vec<(OwnedClusterId, Failure)>,
+    /// In that copy, the steps of the change that would be refused.
+    #[serde(skip)]
+    pub stalls: Vec<Stall>,
 }
 
 impl Account {

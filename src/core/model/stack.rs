@@ -185,6 +185,9 @@ pub struct StackResources {
     pub items: Vec<StackResource>,
     /// How many others there are, apart from IAM's and CDK's metadata.
     pub others: u32,
+    /// The logical ids of the others that could bear on identity. See [`is_opaque_type`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub opaque: Vec<String>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -266,4 +269,26 @@ impl ResourceKind {
             _ => return None,
         })
     }
+}
+
+/// The custom resources of the CDK that are known to have nothing to do with identity.
+const HARMLESS_CUSTOM_TYPES: [&str; 8] = [
+    "Custom::AWSCDK-EKS-KubernetesObjectValue",
+    "Custom::AWSCDKCfnJson",
+    "Custom::CDKBucketDeployment",
+    "Custom::ECRAutoDeleteImages",
+    "Custom::LogRetention",
+    "Custom::S3AutoDeleteObjects",
+    "Custom::S3BucketNotifications",
+    "Custom::VpcRestrictDefaultSG",
+];
+
+/// Whether a resource of this type could do anything, since it runs code or a template that is not
+/// read.
+pub fn is_opaque_type(resource_type: &str) -> bool {
+    let is_aws_own = resource_type.starts_with("AWS::")
+        && resource_type != "AWS::CloudFormation::CustomResource"
+        && resource_type != "AWS::CloudFormation::StackSet"
+        && resource_type != "AWS::ServiceCatalog::CloudFormationProvisionedProduct";
+    !is_aws_own && !HARMLESS_CUSTOM_TYPES.contains(&resource_type)
 }

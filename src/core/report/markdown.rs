@@ -2,7 +2,7 @@
 
 use super::unchecked::{self, UncheckedGroup};
 use super::wording::{nodes_in_words, place_in_words, skipped_regions, verdict};
-use super::{people, safe_order, shows_own_fix, table};
+use super::{change_lists, safe_order, shows_own_fix, table};
 use crate::core::audit::Report;
 use crate::core::finding::{Finding, Fix};
 use crate::core::text::{code, visible};
@@ -30,7 +30,7 @@ fn sections(report: &Report) -> Vec<String> {
         }
         sections.push(section);
     }
-    for list in people::lists(report) {
+    for list in change_lists::lists(report) {
         sections.push(format!(
             "### {}\n\n- {}",
             list.title,

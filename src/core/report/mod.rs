@@ -3,11 +3,11 @@
 //! This module only renders. What a report holds is decided in `audit` and `what_if`.
 
 pub mod access;
+mod change_lists;
 mod explain;
 mod grid;
 pub mod history;
 mod markdown;
-mod people;
 pub mod restore;
 mod sarif;
 mod table;
@@ -61,6 +61,14 @@ fn shows_own_fix(finding: &Finding, report: &Report) -> bool {
 fn safe_order(report: &Report) -> &[Fix] {
     match &report.change {
         Some(change) => &change.steps,
+        None => &[],
+    }
+}
+
+/// The resources of a what-if's change whose effect is not modelled.
+fn not_judged(report: &Report) -> &[String] {
+    match &report.change {
+        Some(change) => &change.not_judged,
         None => &[],
     }
 }

@@ -32,8 +32,12 @@ pub(super) fn render(report: &Report) -> Value {
         "results": results,
     });
     // A result would open an alert, which nothing that is merely unchecked may do.
-    if !report.unchecked.is_empty() {
-        let notifications: Vec<Value> = report.unchecked.iter().map(notification).collect();
+    let mut notifications: Vec<Value> = report.unchecked.iter().map(notification).collect();
+    notifications.extend(super::not_judged(report).iter().map(|resource| {
+        let message = format!("{} was not judged.", code(resource));
+        json!({"level": "note", "message": {"text": escape(&message)}})
+    }));
+    if !notifications.is_empty() {
         run["invocations"] = json!([{
             "executionSuccessful": true,
             "toolExecutionNotifications": notifications,

@@ -9,7 +9,7 @@ use anstyle::{AnsiColor, Style};
 
 use super::unchecked::{self, UncheckedGroup};
 use super::wording::{nodes_in_words, place_in_words, skipped_regions, verdict};
-use super::{people, safe_order, shows_own_fix, table};
+use super::{change_lists, safe_order, shows_own_fix, table};
 use crate::core::audit::Report;
 use crate::core::finding::{Finding, Fix, Severity};
 use crate::core::model::Location;
@@ -35,7 +35,7 @@ pub(super) fn render(report: &Report) -> String {
             blocks.push(draw(diagnostic(finding), finding));
         }
     }
-    blocks.extend(people::lists(report).iter().map(bulleted));
+    blocks.extend(change_lists::lists(report).iter().map(bulleted));
     if !steps.is_empty() {
         blocks.push(format!(
             "{BOLD}A safe order:{BOLD:#}{}",
@@ -150,7 +150,7 @@ pub(super) fn commands(fix: &Fix) -> String {
     lines
 }
 
-fn bulleted(list: &people::List) -> String {
+fn bulleted(list: &change_lists::List) -> String {
     let mut text = format!("{BOLD}{}:{BOLD:#}", list.title);
     for item in &list.items {
         text += &format!("\n- {}", wrap(item, WIDTH - 2, "  "));

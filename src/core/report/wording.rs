@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::not_judged;
 use crate::core::audit::{Findings, Report};
 use crate::core::finding::{Finding, Severity, nodes_reached};
 use crate::core::text::{code, count, list};
@@ -27,6 +28,10 @@ pub(super) fn verdict(report: &Report) -> String {
         }
         None => format!("Checked {extent}: {totals}."),
     };
+    if !not_judged(report).is_empty() {
+        let resources = count(not_judged(report).len(), "resource");
+        verdict += &format!(" It leaves {resources} not judged.");
+    }
     if !report.unchecked.is_empty() {
         let checks = count(report.unchecked.len(), "check");
         verdict += &format!(" {checks} could not be made, so this is no all-clear.");

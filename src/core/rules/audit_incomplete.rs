@@ -109,6 +109,9 @@ fn summary(gap: &Gap) -> String {
     let lost = what_is_lost(gap);
     match gap.failure.kind {
         FailureKind::UnknownUntilApply => format!("{call} is not known until apply, so {lost}."),
+        FailureKind::NotModelled | FailureKind::NoNestedSet => {
+            format!("{call} cannot be read, so {lost}.")
+        }
         FailureKind::Other if gap.hides == Hides::EffectOfChange => {
             format!("{call} is not known, so {lost}.")
         }

@@ -15,6 +15,7 @@ mod audit_incomplete;
 mod blank_role_arn;
 mod broken_cluster_role;
 mod broken_cni_role;
+mod change_will_fail;
 mod conflicting_mappings;
 mod dangling_mapping;
 mod duplicate_generated_role;
@@ -80,6 +81,7 @@ pub static ALL: &[&Rule] = &[
     &node_role_in_shared_stack::RULE,
     &stack_deletes_live_role::RULE,
     &stack_blocked_by_role::RULE,
+    &change_will_fail::RULE,
     &audit_incomplete::RULE,
 ];
 

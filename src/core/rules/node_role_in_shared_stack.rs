@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::{Behaviour, Check, Explanation, Fault, Rule};
 use crate::core::commands::Commands;
 use crate::core::coverage::{ClusterView, Coverage, NodeRole, RegionStacks};
-use crate::core::finding::{Fix, RuleId, Severity};
+use crate::core::finding::{RuleId, Severity};
+use crate::core::fix;
 use crate::core::model::{Export, ResourceKind, RoleName, Stack, StackResource};
 use crate::core::text::{code, codes};
 
@@ -169,18 +170,12 @@ fn judge(
         code(&role.name),
         codes(&importers)
     );
-    let advice = format!(
-        "In this order: set `DeletionPolicy: Retain` on {} and keep its exports; give the pool a \
-         role in its own stack; drop the old role and exports only when this command finds no \
-         importer.",
-        code(&resource.logical_id)
-    );
     let fault = Fault::on_role(
         Severity::Medium,
         &role.name,
         summary,
         evidence,
-        Fix::new(advice, listings),
+        fix::exported_role::move_in_order(&resource.logical_id, listings),
     )
     .affecting(&role.sources)
     .in_cluster(cluster.id())

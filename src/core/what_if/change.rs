@@ -1,10 +1,14 @@
 //! The changes that a user can ask about, and the edits that each comes to.
 
 use super::apply::Refusal;
-use super::edits::{AccountEdit, AwsAuthEdit, ClusterEdit, RoleEdit, WorkersEdit, WorkersKind};
+use super::edits::{
+    AccountEdit, AwsAuthEdit, ClusterEdit, ClusterTarget, RoleEdit, WorkersEdit, WorkersKind,
+};
 use super::locate::Site;
-use super::{stack, terraform};
-use crate::core::model::{AuthMode, ConfigMap, RoleName, stack_name};
+use super::mentions::Mentions;
+use super::reading::Reading;
+use super::{change_set, manifest, stack, terraform};
+use crate::core::model::{AuthMode, ConfigMap, OwnedClusterId, RoleName, stack_name};
 use crate::core::text::{code, codes};
 
 pub enum Change {
@@ -29,6 +33,11 @@ pub enum Change {
         plan: terraform::Plan,
         cluster: Option<String>,
     },
+    Manifest {
+        cluster: String,
+        objects: manifest::Objects,
+    },
+    CloudFormation(Box<change_set::ChangeSet>),
 }
 
 impl Change {
@@ -36,23 +45,45 @@ impl Change {
     pub fn is_global(&self) -> bool {
         matches!(
             self,
-            Self::DeleteRole(_) | Self::DeleteStack(_) | Self::Terraform { .. }
+            Self::DeleteRole(_)
+                | Self::DeleteStack(_)
+                | Self::Terraform { .. }
+                | Self::CloudFormation(_)
         )
     }
 
-    /// The one cluster that it is about.
-    pub(super) fn cluster(&self) -> Option<&str> {
+    /// What it names that no node may use yet.
+    pub fn mentions(&self) -> Mentions {
         match self {
-            Self::DeleteNodegroup { cluster, .. }
-            | Self::AuthMode { cluster, .. }
-            | Self::AwsAuth { cluster, .. } => Some(cluster),
-            Self::DeleteStack(_) | Self::DeleteRole(_) | Self::Terraform { .. } => None,
+            Self::Terraform { plan, .. } => plan.mentions(),
+            Self::CloudFormation(set) => Mentions::of(&set.read().edits),
+            Self::Manifest { cluster, objects } => {
+                Mentions::of(&[in_cluster("", cluster, objects.edits())])
+            }
+            Self::DeleteRole(role) => Mentions {
+                roles: [RoleName::in_arn(role)].into(),
+                ..Mentions::default()
+            },
+            // A CNI that loses its association may fall back on IRSA.
+            Self::DeleteStack(_) => Mentions {
+                may_move_a_cni: true,
+                ..Mentions::default()
+            },
+            Self::DeleteNodegroup { .. } | Self::AuthMode { .. } | Self::AwsAuth { .. } => {
+                Mentions::default()
+            }
         }
     }
 
-    /// Whether it can bring an aws-auth of its own.
-    pub(super) fn may_write_aws_auth(&self) -> bool {
-        matches!(self, Self::AwsAuth { .. } | Self::Terraform { .. })
+    /// Whether it is written down in a file or a template, which is then the place to mend it.
+    pub(super) fn is_declared(&self) -> bool {
+        matches!(
+            self,
+            Self::AwsAuth { .. }
+                | Self::Terraform { .. }
+                | Self::Manifest { .. }
+                | Self::CloudFormation(_)
+        )
     }
 
     pub(super) fn description(&self) -> String {
@@ -67,19 +98,33 @@ impl Change {
             }
             Self::AwsAuth { cluster, .. } => format!("Applying this aws-auth to {}", code(cluster)),
             Self::Terraform { .. } => "Applying this plan".to_owned(),
+            Self::Manifest { cluster, .. } => {
+                format!("Applying this manifest to {}", code(cluster))
+            }
+            Self::CloudFormation(set) => {
+                format!(
+                    "Executing change set {} of {}",
+                    code(&set.name),
+                    code(&set.root.name)
+                )
+            }
         }
     }
 
     /// What it does to the account in which its target was found.
-    pub(super) fn edits(&self, site: Site) -> Vec<AccountEdit> {
-        match (self, site.region) {
+    pub(super) fn read(&self, site: Site) -> Reading {
+        let edits = match (self, site.region) {
             (Self::DeleteRole(role), _) => {
                 vec![AccountEdit::Role(RoleName::in_arn(role), RoleEdit::Delete)]
             }
             (Self::Terraform { plan, cluster }, _) => {
-                plan.edits(site.account.address(), cluster.as_deref())
+                return plan.read_for(site.account.address(), cluster.as_deref());
             }
-            (Self::DeleteStack(name), Some(region)) => stack::deletion(region, name),
+            (Self::CloudFormation(set), _) => return set.read(),
+            (Self::DeleteStack(name), Some(region)) => return stack::deletion(region, name),
+            (Self::Manifest { cluster, objects }, Some(region)) => {
+                vec![in_cluster(&region.name, cluster, objects.edits())]
+            }
             (Self::DeleteNodegroup { cluster, name }, Some(region)) => {
                 let edit = ClusterEdit::workers(WorkersKind::Nodegroup, name, WorkersEdit::Delete);
                 vec![AccountEdit::in_cluster(&region.name, cluster, edit)]
@@ -94,8 +139,13 @@ impl Change {
             }
             // A stack or a cluster is always found in a region.
             (_, None) => Vec::new(),
-        }
+        };
+        Reading::from(edits)
     }
+}
+
+fn in_cluster(region: &str, name: &str, edits: Vec<ClusterEdit>) -> AccountEdit {
+    AccountEdit::InCluster(ClusterTarget::At(OwnedClusterId::new(region, name)), edits)
 }
 
 /// Tells the user why the change cannot be judged, and which option would help.
@@ -119,7 +169,7 @@ pub fn explain(refusal: Refusal) -> String {
             wanted_by,
             candidates,
         } => format!(
-            "say with --cluster whose aws-auth {} writes; the clusters are: {}",
+            "say with --cluster which cluster {} writes to; the clusters are: {}",
             code(&wanted_by),
             codes(&candidates)
         ),

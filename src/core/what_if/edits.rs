@@ -10,8 +10,9 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::core::model::{
-    AWS_NODE, AuthMode, ClusterId, ConfigMap, EntryType, Failure, IpFamily, OwnedClusterId,
-    PodIdentityAssociation, PolicyDocument, ProfileName, RoleName,
+    AWS_NODE, AuthMode, Call, ClusterId, ConfigMap, EntryType, Failure, FailureKind, IpFamily,
+    NodeClassId, OwnedClusterId, PodIdentityAssociation, PolicyDocument, ProfileName, Read,
+    RoleName, Stall,
 };
 
 #[derive(Debug, PartialEq)]
@@ -47,6 +48,14 @@ pub enum AccountEdit {
     },
     /// The cluster is looked for even if the list is empty, so that a missing one is reported.
     InCluster(ClusterTarget, Vec<ClusterEdit>),
+    /// An edit to a launch template or a launch configuration.
+    Launch {
+        region: Option<String>,
+        target: LaunchTarget,
+        edit: LaunchEdit,
+    },
+    /// Creates an Auto Scaling group, or overwrites it.
+    PutScalingGroup(GroupSettings),
     /// Deletes an Auto Scaling group and its instances. Without a region, it does so in all.
     DeleteScalingGroup {
         region: Option<String>,
@@ -61,16 +70,21 @@ pub enum AccountEdit {
         region: String,
         ids: BTreeSet<String>,
     },
+    /// A step that the reader knows to fail, from the order in which its tool works.
+    Stall(Stall),
     /// A part of the change of which not even the target is known.
     Unknown(Failure),
 }
 
 #[derive(Debug, PartialEq)]
 pub enum RoleEdit {
-    /// The new role trusts nobody and has no policies.
+    /// The new role trusts nobody and has no policies. `by` is the resource that asks for it.
     Create {
         arn: String,
+        by: String,
     },
+    /// Takes the role out of every instance profile.
+    LeaveProfiles,
     SetTrust(PolicyDocument),
     /// Sets the permissions boundary to the policy with this ARN, or removes it.
     SetBoundary(Option<String>),
@@ -108,12 +122,12 @@ pub enum GrantsEdit {
 
 #[derive(Debug, PartialEq)]
 pub enum ProfileEdit {
-    /// Creates the instance profile, or overwrites it.
+    /// Creates the instance profile, or overwrites it. `by` is the resource that asks for it.
     Put {
         path: String,
         role: Option<RoleName>,
+        by: String,
     },
-    RemoveRole,
     Delete,
     Unknown(Failure),
 }
@@ -138,6 +152,46 @@ pub enum ProviderEdit {
     },
     Delete,
     Unknown(Failure),
+}
+
+#[derive(Debug, PartialEq)]
+pub enum LaunchTarget {
+    /// A group may know its template by either.
+    Template {
+        id: Option<String>,
+        name: Option<String>,
+    },
+    Configuration(String),
+}
+
+/// The instance profile that a launch template or configuration names, if any.
+pub type LaunchProfile = Read<Option<ProfileName>>;
+
+#[derive(Debug, PartialEq)]
+pub enum LaunchEdit {
+    /// Adds a version with another profile, which becomes the latest.
+    NewVersion {
+        profile: LaunchProfile,
+        becomes_default: bool,
+    },
+    Delete,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct GroupSettings {
+    /// Without one, a new group is put beside its cluster.
+    pub region: Option<String>,
+    pub name: String,
+    /// The clusters that its tags name.
+    pub clusters: Vec<String>,
+    /// `None` keeps the size that it has.
+    pub desired: Option<u32>,
+    pub launches: Vec<LaunchProfile>,
+    /// It goes on with the launch templates that it has, so `launches` counts only if the group was
+    /// not known before.
+    pub keeps_launches: bool,
+    /// The change also replaces its running instances.
+    pub replaces_instances: bool,
 }
 
 #[derive(Debug, PartialEq)]
@@ -198,8 +252,21 @@ pub enum ClusterEdit {
     Cni(CniEdit),
     /// Turns Auto Mode on or off.
     SetAutoMode(bool),
+    /// Sets the role of Auto Mode's built-in node pools, or removes it.
+    SetAutoRole(Option<String>),
+    NodeClass(NodeClassId, ClassEdit),
+    /// Makes the node pool of this name use a class. `None` deletes the pool.
+    NodePool(String, Option<NodeClassId>),
     Delete,
     Unknown(Failure),
+}
+
+#[derive(Debug, PartialEq)]
+pub enum ClassEdit {
+    /// Creates the class, or overwrites it, with the text of its `spec.role`.
+    PutWithRole(String),
+    PutWithProfile(ProfileName),
+    Delete,
 }
 
 /// The two kinds of nodes that EKS itself manages.
@@ -300,6 +367,7 @@ pub enum AwsAuthEdit {
     /// Creates the whole ConfigMap, or overwrites it.
     Put(ConfigMap),
     /// Removes some keys and then sets some, and leaves the others as they are.
+    /// Without a ConfigMap, it fails.
     Patch {
         remove: BTreeSet<String>,
         set: ConfigMapData,
@@ -313,6 +381,17 @@ impl AccountEdit {
     pub fn in_cluster(region: &str, name: &str, edit: ClusterEdit) -> Self {
         let address = OwnedClusterId::new(region, name);
         Self::InCluster(ClusterTarget::At(address), vec![edit])
+    }
+
+    /// Says that the change relies on this managed policy.
+    pub fn require_policy(arn: String) -> Self {
+        let if_missing = Failure::new(
+            Call::Other(arn.clone()),
+            FailureKind::NotFound,
+            "the change attaches this policy, and it could not be found",
+        );
+        let edit = PolicyEdit::Require { if_missing };
+        Self::Policy { arn, edit }
     }
 }
 

@@ -64,7 +64,7 @@ pub fn locate<'a>(change: &Change, snapshot: &'a Snapshot) -> Result<Option<Site
         .any(|account| account.failure.is_some());
     for site in all_sites(snapshot) {
         let presence = match site.region {
-            Some(region) => presence_in_region(change, region),
+            Some(region) => presence_in_region(change, site.account, region),
             None => presence_in_account(change, site.account),
         };
         match presence {
@@ -112,14 +112,19 @@ fn presence_in_account(change: &Change, account: &Account) -> Presence {
     }
 }
 
-fn presence_in_region(change: &Change, region: &Region) -> Presence {
+fn presence_in_region(change: &Change, account: &Account, region: &Region) -> Presence {
     match change {
         Change::DeleteStack(stack) => presence_of_stack(region, stack),
         Change::DeleteNodegroup { cluster, name } => presence_of_nodegroup(region, cluster, name),
-        Change::AuthMode { cluster, .. } | Change::AwsAuth { cluster, .. } => {
-            Presence::in_listing(&region.clusters, cluster)
+        Change::AuthMode { cluster, .. }
+        | Change::AwsAuth { cluster, .. }
+        | Change::Manifest { cluster, .. } => Presence::in_listing(&region.clusters, cluster),
+        Change::CloudFormation(set) if set.account == account.id && set.region == region.name => {
+            Presence::Present
         }
-        Change::DeleteRole(_) | Change::Terraform { .. } => Presence::Absent,
+        Change::DeleteRole(_) | Change::Terraform { .. } | Change::CloudFormation(_) => {
+            Presence::Absent
+        }
     }
 }
 
@@ -161,7 +166,9 @@ fn describe_target(change: &Change, snapshot: &Snapshot) -> String {
         }
         Change::DeleteNodegroup { cluster, .. }
         | Change::AuthMode { cluster, .. }
+        | Change::Manifest { cluster, .. }
         | Change::AwsAuth { cluster, .. } => format!("EKS cluster {}", code(cluster)),
+        Change::CloudFormation(set) => format!("stack {}", code(&set.root.id)),
         Change::DeleteStack(name) => format!("stack {}", code(name)),
         Change::DeleteRole(name) => format!("role {}", code(name)),
         Change::Terraform { .. } => "account that the plan's ARNs fit".to_owned(),

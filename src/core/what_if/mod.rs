@@ -3,37 +3,53 @@
 //! [`judge`] goes through these modules in order:
 //!
 //! 1. [`locate`] finds the account and the region that the change is for.
-//! 2. A reader turns the change into a list of [`edits`]. [`change`] reads the simple changes
-//!    itself, and leaves the others to [`stack`] and [`terraform`]. No reader alters a snapshot.
-//! 3. [`apply`] makes the edits. It alone knows how AWS and EKS react to each.
+//! 2. A reader turns the change into a [`reading`], which is mostly a list of [`edits`]. [`change`]
+//!    reads the simple changes itself, and leaves the others to [`stack`], [`manifest`],
+//!    [`terraform`] and [`change_set`]. No reader alters a snapshot.
+//! 3. [`apply`] makes the edits. It alone knows how AWS and EKS react to each, and it notes their
+//!    [`footprint`].
 //! 4. [`compare`] keeps the findings that the change adds or worsens, with the help of [`flaws`].
-//!    [`unchecked`] keeps the checks that could not be made, as far as they bear on the change.
-//!    [`access`] lists who gains or loses access.
+//!    [`failed_reads`] and [`unchecked`] keep what could not be read or checked, as far as it bears
+//!    on the change. [`access`] lists who gains or loses access.
 //! 5. [`steps`] says in which order to do things so that the change is safe. For a switch to `API`
 //!    mode, [`migration`] first works out what becomes of each row.
+//! 6. [`stand_ins`] puts addresses and logical ids in the place of names that had to be made up.
 
 mod access;
 mod apply;
 mod change;
+pub mod change_set;
 mod compare;
 mod edits;
+mod failed_reads;
 mod flaws;
+mod footprint;
 mod locate;
+pub mod manifest;
+mod mentions;
 mod migration;
+mod objects;
+mod reading;
 mod stack;
+mod stand_ins;
 mod steps;
 pub mod terraform;
 mod unchecked;
 
 use std::collections::BTreeMap;
 
+use apply::Applied;
 pub use change::Change;
 use compare::Coverages;
-use edits::{AccountEdit, ClusterSearch};
+use edits::AccountEdit;
+use failed_reads::RelevantReads;
+use footprint::Footprint;
 use jiff::Timestamp;
 use locate::Site;
+use reading::Reading;
+use stand_ins::StandIns;
 
-use crate::core::audit::{self, Migration, PlannedChange, Report};
+use crate::core::audit::{self, Findings, Migration, PlannedChange, Report};
 use crate::core::commands::Script;
 use crate::core::config::Config;
 use crate::core::coverage::{Coverage, Memory};
@@ -49,32 +65,49 @@ pub fn judge(
     now: Timestamp,
 ) -> Result<Report, String> {
     let site = locate::locate(change, before)?;
-    let (after, unplaced) = snapshot_after(before, change, site, now)?;
+    let Reading {
+        edits,
+        stand_ins,
+        mut not_judged,
+    } = match site {
+        Some(site) => change.read(site),
+        None => Reading::from(vec![target_is_hidden()]),
+    };
+    let (after, mut applied) = snapshot_after(before, edits, site, now)?;
+    not_judged.append(&mut applied.idle_classes);
 
     let report_before = audit::snapshot(before, config, now);
     let coverages = site.and_then(|site| coverages_of(site, &after));
     let mut memories = BTreeMap::new();
     if let (Some(site), Some(coverages)) = (site, &coverages) {
         memories.insert(site.account_index, access::memory_of(coverages));
+        applied.footprint.add_holders_of_policies(&coverages.before);
     }
     let mut report = audit::snapshot_with_memories(&after, &memories, config, now);
-    compare::keep_what_is_new(
-        &mut report.findings,
-        &report_before.findings,
-        change,
-        site,
-        coverages.as_ref(),
-    );
-    if let (Some(site), Some(coverages)) = (site, &coverages) {
-        unchecked::keep_what_could_hide_an_effect(&mut report.unchecked, change, site);
-        compare::keep_unread_rows(&mut report.findings, &report_before.findings, coverages);
-        unchecked::add_unread_rows(&mut report.unchecked, coverages);
-        unchecked::add_lost_cnis(&mut report.unchecked, change, coverages);
-        unchecked::add_unplaced_edits(&mut report.unchecked, &unplaced, &coverages.after);
+    match (site, &coverages) {
+        (Some(site), Some(coverages)) => {
+            keep_effects(
+                &mut report,
+                &report_before,
+                change,
+                site,
+                coverages,
+                &applied,
+            );
+        }
+        _ => compare::keep_what_is_new(&mut report.findings, &report_before.findings, None, None),
     }
     report.extent = report_before.extent.clone();
-    if change.may_write_aws_auth() {
-        remove_kubectl_commands(&mut report.findings.active);
+    if change.is_declared() {
+        remove_premature_commands(&mut report.findings, &applied.footprint, &stand_ins);
+    }
+    if !stand_ins.is_empty() {
+        // A suppression names a role by its label too, so the configuration is applied again.
+        let mut findings: Vec<Finding> = report.findings.all().cloned().collect();
+        for finding in &mut findings {
+            stand_ins.replace_in(finding);
+        }
+        report.findings = Findings::new(findings, config, now);
     }
 
     let faults: Vec<&Finding> = report.faults().collect();
@@ -83,6 +116,7 @@ pub fn judge(
         nodes: nodes_reached(faults.iter().copied()).counted,
         steps: Vec::new(),
         access: Vec::new(),
+        not_judged,
         migration: None,
     };
     if let (Some(site), Some(coverages)) = (site, &coverages) {
@@ -95,7 +129,31 @@ pub fn judge(
                 .unwrap_or_default();
     }
     report.change = Some(planned);
+    stand_ins.replace_beside_findings(&mut report);
     Ok(report)
+}
+
+/// Narrows the audit of the changed account to what the change does, or may do unseen.
+fn keep_effects(
+    report: &mut Report,
+    report_before: &Report,
+    change: &Change,
+    site: Site,
+    coverages: &Coverages,
+    applied: &Applied,
+) {
+    let footprint = &applied.footprint;
+    let reads_stacks = stack::may_delete_something_for_nodes(change, site);
+    let reads = RelevantReads::new(coverages, footprint, reads_stacks);
+    let old = &report_before.findings;
+    compare::keep_what_is_new(&mut report.findings, old, Some(coverages), Some(&reads));
+    compare::keep_unread_rows(&mut report.findings, old, coverages);
+
+    let items = &mut report.unchecked;
+    unchecked::keep_what_could_hide_an_effect(items, change, site, footprint);
+    unchecked::add_unread_rows(items, coverages, footprint);
+    unchecked::add_lost_cnis(items, change, coverages);
+    unchecked::add_unplaced_edits(items, &applied.unplaced, &coverages.after);
 }
 
 fn migration_of(change: &Change, site: Site, coverage: &Coverage) -> Option<Migration> {
@@ -107,27 +165,23 @@ fn migration_of(change: &Change, site: Site, coverage: &Coverage) -> Option<Migr
     }
 }
 
-/// A copy of the snapshot in which the change has been made, and the searches for a CNI's cluster
-/// that failed.
+/// A copy of the snapshot in which the edits have been made.
 fn snapshot_after(
     before: &Snapshot,
-    change: &Change,
+    edits: Vec<AccountEdit>,
     site: Option<Site>,
     now: Timestamp,
-) -> Result<(Snapshot, Vec<ClusterSearch>), String> {
-    let (account_index, edits) = match site {
-        Some(site) => (site.account_index, change.edits(site)),
-        // A finding needs an account, so the first one stands in for the one that is not known.
-        None => (0, vec![target_is_hidden()]),
-    };
+) -> Result<(Snapshot, Applied), String> {
+    // A finding needs an account, so the first one serves for one that is not known.
+    let account_index = site.map_or(0, |site| site.account_index);
     // What the change creates must not look older than anything in the snapshot.
     let applied_at = now.max(before.taken_at);
     let mut after = before.clone();
-    let unplaced = match after.accounts.get_mut(account_index) {
+    let applied = match after.accounts.get_mut(account_index) {
         Some(account) => apply::apply(account, edits, applied_at).map_err(change::explain)?,
-        None => Vec::new(),
+        None => Applied::default(),
     };
-    Ok((after, unplaced))
+    Ok((after, applied))
 }
 
 fn coverages_of<'a>(site: Site<'a>, after: &'a Snapshot) -> Option<Coverages<'a>> {
@@ -146,11 +200,18 @@ fn target_is_hidden() -> AccountEdit {
 }
 
 /// Nothing is wrong in the cluster yet, so a command that edits its aws-auth would be the wrong
-/// advice.
-fn remove_kubectl_commands(findings: &mut [Finding]) {
-    for finding in findings {
-        if finding.fix.commands.uses_kubectl() {
-            finding.fix.commands = Script::default();
+/// advice. And one for a role that the change creates cannot run before it.
+fn remove_premature_commands(findings: &mut Findings, footprint: &Footprint, stand_ins: &StandIns) {
+    let suppressed = findings.suppressed.iter_mut().map(|each| &mut each.finding);
+    for finding in findings.active.iter_mut().chain(suppressed) {
+        let commands = &mut finding.fix.commands;
+        let is_on_new_role = finding
+            .role
+            .as_ref()
+            .is_some_and(|role| footprint.created_roles.contains(role));
+        let names_a_stand_in = commands.items().iter().any(|item| stand_ins.occur_in(item));
+        if commands.uses_kubectl() || is_on_new_role || names_a_stand_in {
+            *commands = Script::default();
         }
     }
 }

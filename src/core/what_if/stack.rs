@@ -2,40 +2,76 @@
 
 use std::collections::BTreeSet;
 
+use super::Change;
 use super::edits::{
     AccountEdit, ClusterEdit, CniEdit, EntryEdit, PolicyEdit, ProfileEdit, ProviderEdit, RoleEdit,
     WorkersEdit, WorkersKind,
 };
+use super::locate::Site;
+use super::reading::Reading;
 use crate::core::model::{
     Call, Failure, FailureKind, ProfileName, Region, ResourceKind, RoleName, Stack, StackResource,
     VPC_CNI_ADDON,
 };
 
+/// Whether the change deletes a stack that is not known to hold nothing on which nodes depend.
+pub fn may_delete_something_for_nodes(change: &Change, site: Site) -> bool {
+    let (Change::DeleteStack(name_or_id), Some(region)) = (change, site.region) else {
+        return false;
+    };
+    find(region, name_or_id)
+        .and_then(Stack::found_resources)
+        .is_none_or(|resources| !resources.items.is_empty())
+}
+
+fn find<'a>(region: &'a Region, name_or_id: &str) -> Option<&'a Stack> {
+    region
+        .stacks()
+        .iter()
+        .find(|stack| stack.has_name_or_id(name_or_id))
+}
+
 /// Deletes the stack, those nested in it, and every resource that they do not retain.
-pub fn deletion(region: &Region, name_or_id: &str) -> Vec<AccountEdit> {
+pub fn deletion(region: &Region, name_or_id: &str) -> Reading {
     let stacks = region.stacks();
-    let Some(stack) = stacks.iter().find(|stack| stack.has_name_or_id(name_or_id)) else {
-        return Vec::new();
+    let Some(stack) = find(region, name_or_id) else {
+        return Reading::default();
     };
     let Some(doomed) = stack.doomed(stacks) else {
-        return vec![AccountEdit::Unknown(Failure::new(
+        return Reading::from(vec![AccountEdit::Unknown(Failure::new(
             Call::Other("what the stack holds".to_owned()),
             FailureKind::NotFound,
             "its resources or its template were not read",
-        ))];
+        ))]);
     };
 
+    let deletes_a_cluster = doomed
+        .iter()
+        .any(|(_, resource)| resource.kind == ResourceKind::Cluster);
     let mut edits = uncertain_deletions(&stack.tree(stacks));
     let mut ids = BTreeSet::from([stack.id.clone()]);
     for (holder, resource) in doomed {
         ids.insert(holder.id.clone());
-        edits.extend(delete_resource(region, resource));
+        edits.extend(delete_doomed(region, resource));
     }
     edits.push(AccountEdit::RemoveStacks {
         region: region.name.clone(),
         ids,
     });
-    edits
+    let mut reading = Reading::from(edits);
+    let resources = stack
+        .tree(stacks)
+        .into_iter()
+        .filter_map(Stack::found_resources);
+    for logical_id in resources.flat_map(|resources| &resources.opaque) {
+        // A cluster that goes with the stack has no aws-auth to lose.
+        if deletes_a_cluster {
+            reading.not_judged.push(logical_id.clone());
+        } else {
+            reading.add_opaque(logical_id, "");
+        }
+    }
+    reading
 }
 
 /// One unknown for each resource that may be deleted or retained.
@@ -55,8 +91,22 @@ fn uncertain_deletions(stacks: &[&Stack]) -> Vec<AccountEdit> {
     edits
 }
 
-fn delete_resource(read: &Region, resource: &StackResource) -> Option<AccountEdit> {
-    let region = read.name.as_str();
+fn delete_doomed(region: &Region, resource: &StackResource) -> Option<AccountEdit> {
+    let id = &resource.physical_id;
+    let goes_by_name_alone = !id.contains(['/', '|']);
+    match resource.kind {
+        ResourceKind::Nodegroup if goes_by_name_alone => {
+            delete_by_name(region, WorkersKind::Nodegroup, id)
+        }
+        ResourceKind::FargateProfile if goes_by_name_alone => {
+            delete_by_name(region, WorkersKind::FargateProfile, id)
+        }
+        _ => delete_resource(&region.name, resource),
+    }
+}
+
+/// What deleting one resource of a stack in this region does, as far as its physical id tells.
+pub fn delete_resource(region: &str, resource: &StackResource) -> Option<AccountEdit> {
     let id = &resource.physical_id;
     Some(match resource.kind {
         ResourceKind::Role => AccountEdit::Role(RoleName::new(id), RoleEdit::Delete),
@@ -74,8 +124,8 @@ fn delete_resource(read: &Region, resource: &StackResource) -> Option<AccountEdi
             id: id.clone(),
         },
         ResourceKind::Cluster => AccountEdit::in_cluster(region, id, ClusterEdit::Delete),
-        ResourceKind::Nodegroup => delete_workers(read, WorkersKind::Nodegroup, id)?,
-        ResourceKind::FargateProfile => delete_workers(read, WorkersKind::FargateProfile, id)?,
+        ResourceKind::Nodegroup => delete_workers(region, WorkersKind::Nodegroup, id)?,
+        ResourceKind::FargateProfile => delete_workers(region, WorkersKind::FargateProfile, id)?,
         ResourceKind::AccessEntry => delete_entry(region, id),
         ResourceKind::OidcProvider => AccountEdit::OidcProvider {
             issuer: id.split_once(":oidc-provider/")?.1.to_owned(),
@@ -92,25 +142,24 @@ fn delete_resource(read: &Region, resource: &StackResource) -> Option<AccountEdi
     })
 }
 
-/// The id is the cluster and the name, with a slash or a bar between. The CDK's custom resources go
-/// by the name alone.
-fn delete_workers(region: &Region, kind: WorkersKind, id: &str) -> Option<AccountEdit> {
-    let (cluster, name) = match id.split_once(['/', '|']) {
-        Some(parts) => parts,
-        None => match clusters_with_workers(region, kind, id).as_slice() {
-            [] => return None,
-            [cluster] => (*cluster, id),
-            _ => {
-                return Some(AccountEdit::Unknown(Failure::new(
-                    Call::Other(format!("the cluster of {id}")),
-                    FailureKind::Other,
-                    "several clusters have a node group or Fargate profile of that name",
-                )));
-            }
-        },
-    };
+/// The id is the cluster and the name, with a slash or a bar between.
+fn delete_workers(region: &str, kind: WorkersKind, id: &str) -> Option<AccountEdit> {
+    let (cluster, name) = id.split_once(['/', '|'])?;
     let edit = ClusterEdit::workers(kind, name, WorkersEdit::Delete);
-    Some(AccountEdit::in_cluster(&region.name, cluster, edit))
+    Some(AccountEdit::in_cluster(region, cluster, edit))
+}
+
+/// The CDK's custom resources go by the name alone.
+fn delete_by_name(region: &Region, kind: WorkersKind, name: &str) -> Option<AccountEdit> {
+    match clusters_with_workers(region, kind, name).as_slice() {
+        [] => None,
+        [cluster] => delete_workers(&region.name, kind, &format!("{cluster}/{name}")),
+        _ => Some(AccountEdit::Unknown(Failure::new(
+            Call::Other(format!("the cluster of {name}")),
+            FailureKind::Other,
+            "several clusters have a node group or Fargate profile of that name",
+        ))),
+    }
 }
 
 fn clusters_with_workers<'a>(region: &'a Region, kind: WorkersKind, name: &str) -> Vec<&'a str> {

@@ -6,8 +6,9 @@
 
 use super::Change;
 use super::access::has_unread_rows;
-use super::compare::{Coverages, deletes_nothing_for_nodes};
+use super::compare::Coverages;
 use super::edits::ClusterSearch;
+use super::footprint::Footprint;
 use super::locate::Site;
 use crate::core::audit::{Hindrance, UncheckedItem};
 use crate::core::coverage::{ChainCheck, ClusterView, Cni, Coverage, NodeSource};
@@ -18,19 +19,21 @@ use crate::core::text::code;
 const NOT_GIVEN: &str = "unknown";
 
 /// Drops the items on which the change's verdict does not depend.
-pub fn keep_what_could_hide_an_effect(items: &mut Vec<UncheckedItem>, change: &Change, site: Site) {
-    if deletes_nothing_for_nodes(change, site) {
-        items.clear();
-    }
-    items.retain(|item| is_within_reach(item, change, site) && check_matters(item.check, change));
-}
-
-fn is_within_reach(item: &UncheckedItem, change: &Change, site: Site) -> bool {
-    let is_in_reached_cluster = match (change.cluster(), site.region) {
-        (Some(cluster), Some(region)) => item.cluster == cluster && item.region == region.name,
-        _ => true,
-    };
-    item.account == site.account.id && is_in_reached_cluster
+pub fn keep_what_could_hide_an_effect(
+    items: &mut Vec<UncheckedItem>,
+    change: &Change,
+    site: Site,
+    footprint: &Footprint,
+) {
+    items.retain(|item| {
+        let cluster = ClusterId {
+            region: &item.region,
+            name: &item.cluster,
+        };
+        item.account == site.account.id
+            && (footprint.touches(cluster) || footprint.alters_iam())
+            && check_matters(item.check, change)
+    });
 }
 
 fn check_matters(check: ChainCheck, change: &Change) -> bool {
@@ -45,11 +48,19 @@ fn check_matters(check: ChainCheck, change: &Change) -> bool {
     }
 }
 
-/// Says of each cluster whose unread aws-auth the change overwrites that its people are unknown.
-pub fn add_unread_rows(items: &mut Vec<UncheckedItem>, coverages: &Coverages) {
+/// Says of each cluster whose aws-auth was not read that it is unknown who loses access, if the
+/// change overwrites it, or deletes a role that it may map.
+pub fn add_unread_rows(
+    items: &mut Vec<UncheckedItem>,
+    coverages: &Coverages,
+    footprint: &Footprint,
+) {
     for before in coverages.before.clusters() {
-        let after = coverages.after.cluster(before.id());
-        if has_unread_rows(before) && after.is_some_and(|after| after.aws_auth().is_some()) {
+        let Some(after) = coverages.after.cluster(before.id()) else {
+            continue;
+        };
+        let is_overwritten = after.aws_auth().is_some();
+        if has_unread_rows(before) && (is_overwritten || !footprint.deleted_roles.is_empty()) {
             let hindrance = Hindrance::in_words(
                 "The present aws-auth could not be read, so it is unknown who loses access.",
                 "Check with credentials that may read aws-auth; `eks-role-auditor grant` prints \

@@ -100,7 +100,7 @@ impl Refusal<'_> {
 
     fn is_not_found(&self) -> bool {
         match self.code {
-            "NoSuchEntity" | "ResourceNotFoundException" => true,
+            "ChangeSetNotFound" | "NoSuchEntity" | "ResourceNotFoundException" => true,
             // CloudFormation has this one code for everything, so only the message tells.
             "ValidationError" => {
                 self.message.contains("does not exist") || self.message.contains("is not imported")

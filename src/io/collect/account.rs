@@ -43,7 +43,7 @@ pub async fn account(session: &Session, mut request: ReadRequest) -> Account {
         let iam = list_iam(&iam_reader, given_iam, &request.scope);
         join!(
             deadline::share(SHARE_FOR_OTHER_LISTINGS, iam),
-            list_regions(session, &request.scope)
+            list_regions(session, &request)
         )
     };
     let (iam, regions) = deadline::share(SHARE_FOR_LISTINGS, listings).await;
@@ -108,18 +108,19 @@ struct ListedRegion {
 }
 
 /// The regions of the scope, in order of name.
-async fn list_regions(session: &Session, scope: &Scope) -> Vec<ListedRegion> {
-    let mut regions = each(scope.regions.keys(), REGIONS_AT_ONCE, |name| {
+async fn list_regions(session: &Session, request: &ReadRequest) -> Vec<ListedRegion> {
+    let mut regions = each(request.scope.regions.keys(), REGIONS_AT_ONCE, |name| {
         // A region's future is large, so it is kept on the heap.
-        Box::pin(list_region(session, name, scope))
+        Box::pin(list_region(session, name, request))
     })
     .await;
     regions.sort_by(|left, right| left.region.name.cmp(&right.region.name));
     regions
 }
 
-async fn list_region(session: &Session, name: &str, scope: &Scope) -> ListedRegion {
-    let eks = eks::Reader::new(session, name);
+async fn list_region(session: &Session, name: &str, request: &ReadRequest) -> ListedRegion {
+    let scope = &request.scope;
+    let eks = eks::Reader::new(session, name).reading_classes(request.classes);
     let compute = compute::Reader::new(session, name);
     let stacks = stacks::Reader::new(session, name);
     let (clusters, groups, instances, stacks) = join!(

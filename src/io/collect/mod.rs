@@ -17,4 +17,5 @@ mod request;
 pub mod stacks;
 
 pub use account::account;
+pub use kube::ClassDepth;
 pub use request::ReadRequest;

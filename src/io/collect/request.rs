@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::ClassDepth;
 use super::stacks::StackDepth;
 use crate::core::ledger::index::Index;
 use crate::core::model::{Iam, ProfileName, RoleName, Scope};
@@ -30,6 +31,8 @@ pub struct ReadRequest {
     pub more_profiles: BTreeSet<ProfileName>,
     /// Read the OIDC provider of each cluster, even if its CNI does not use IRSA.
     pub every_provider: bool,
+    /// Which node classes to read.
+    pub classes: ClassDepth,
     /// How much to read of the stacks.
     pub stacks: StackDepth,
     /// Roles to treat as node roles when following stacks' exports, even if no node in scope uses

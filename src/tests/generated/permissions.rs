@@ -47,11 +47,12 @@ pub enum Section {
     OwnWork,
     Platform,
     Doctor,
+    ChangeSets,
 }
 
 pub struct Permission {
     pub action: String,
-    /// `None` if only `doctor` needs it, which runs with its user's own permissions.
+    /// `None` if only the command line needs it, which runs with its user's own permissions.
     statement: Option<Statement>,
     /// What the docs say it is for, in Markdown.
     pub reason: &'static str,
@@ -64,6 +65,7 @@ impl Permission {
             Some(Read | ReadCniAddon) => Section::Reading,
             Some(Publish | Remember | LookAgain | EnterMembers | ListMembers) => Section::OwnWork,
             Some(PlatformQueue | PlatformLogs | PlatformKey | PlatformNetwork) => Section::Platform,
+            None if self.action == Call::DescribeChangeSet.as_ref() => Section::ChangeSets,
             None => Section::Doctor,
         }
     }
@@ -84,7 +86,7 @@ pub fn all() -> Vec<Permission> {
 fn permission_for(call: Call) -> Option<Permission> {
     let (statement, reason) = match need_of(&call) {
         Need::Function(statement, reason) => (Some(statement), reason),
-        Need::Doctor(reason) => (None, reason),
+        Need::User(reason) => (None, reason),
         Need::Nothing => return None,
     };
     Some(Permission {
@@ -98,8 +100,8 @@ fn permission_for(call: Call) -> Option<Permission> {
 enum Need {
     /// The function does, and this statement allows it.
     Function(Statement, &'static str),
-    /// Only `doctor` does.
-    Doctor(&'static str),
+    /// Only a user of the command line does.
+    User(&'static str),
     /// IAM does not decide on the call.
     Nothing,
 }
@@ -211,16 +213,19 @@ fn need_of(call: &Call) -> Need {
             Need::Function(ListMembers, "Only if the whole organization is audited")
         }
 
+        Call::DescribeChangeSet => {
+            Need::User("A change set and its nested ones, for `what-if change-set`")
+        }
         Call::DescribeTrails | Call::GetTrailStatus | Call::GetEventSelectors => {
-            Need::Doctor("Whether a trail logs write calls")
+            Need::User("Whether a trail logs write calls")
         }
         Call::ListRuleNamesByTarget | Call::DescribeRule => {
-            Need::Doctor("Whether the rules and forwarders are there and enabled")
+            Need::User("Whether the rules and forwarders are there and enabled")
         }
         Call::GetQueueUrl | Call::GetQueueAttributes => {
-            Need::Doctor("The depth of the dead-letter queue")
+            Need::User("The depth of the dead-letter queue")
         }
-        Call::ListSubscriptionsByTopic => Need::Doctor("Whether anybody hears the alerts"),
+        Call::ListSubscriptionsByTopic => Need::User("Whether anybody hears the alerts"),
 
         // Any identity may ask who it is, and the rest are not calls to AWS.
         Call::GetCallerIdentity

@@ -29,6 +29,7 @@ fn patched(
         Some(Read::Unreadable(failure)) if !set.contains_key(MAP_ROLES) => {
             return Read::Unreadable(failure);
         }
+        Some(Read::Absent) => return Read::Absent,
         _ => ConfigMap::default(),
     };
     map.data.retain(|key, _| !remove.contains(key));
@@ -36,11 +37,15 @@ fn patched(
     Read::Found(map)
 }
 
-/// Adds the row unless its role has one. EKS creates the ConfigMap if there is none.
-pub fn add_row(cluster: &mut Cluster, row: &Mapping) {
-    if cluster.aws_auth == Some(Read::Absent) {
+/// EKS creates the ConfigMap with a cluster's first managed group or Fargate profile.
+pub fn create_if_absent(cluster: &mut Cluster) {
+    if cluster.mode.reads_aws_auth() && cluster.aws_auth == Some(Read::Absent) {
         cluster.aws_auth = Some(Read::Found(ConfigMap::default()));
     }
+}
+
+/// Adds the row unless its role has one.
+pub fn add_row(cluster: &mut Cluster, row: &Mapping) {
     let Some(Read::Found(map)) = &mut cluster.aws_auth else {
         return;
     };

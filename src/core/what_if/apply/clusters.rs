@@ -1,13 +1,14 @@
-//! What EKS does when a cluster is created, or its authentication mode is switched.
+//! What EKS does when a cluster is created, or its authentication mode or Auto Mode is switched.
 
 use std::collections::BTreeMap;
 
 use jiff::Timestamp;
 
-use super::{Refusal, cluster_mut, regions_mut};
+use super::{Refusal, chain_mut, cluster_mut, compute, region_mut, regions_mut};
 use crate::core::coverage::{Coverage, Memory, NodeKind};
 use crate::core::model::{
-    ANY_PRINCIPAL, AccessEntry, Account, AuthMode, Chain, Cluster, ClusterId, Read,
+    ANY_PRINCIPAL, AUTO_NODE_POLICY, AccessEntry, AccessPolicy, Account, AuthMode, Chain, Cluster,
+    ClusterId, EntryType, Owner, Read,
 };
 use crate::core::what_if::edits::NewCluster;
 
@@ -101,4 +102,31 @@ fn entries_for_workers(
         }
     }
     entries
+}
+
+/// Turning Auto Mode off ends its nodes.
+pub fn set_auto_mode(account: &mut Account, id: ClusterId, is_on: bool) {
+    if let Some(chain) = chain_mut(account, id) {
+        chain.is_auto_mode = is_on;
+    }
+    if !is_on && let Some(region) = region_mut(account, id.region) {
+        compute::terminate_instances(region, |instance| {
+            instance.cluster == id.name && matches!(instance.owner, Owner::AutoMode(_))
+        });
+    }
+}
+
+/// EKS gives the role of the built-in pools its access entry, unless it has one.
+pub fn set_auto_role(account: &mut Account, id: ClusterId, arn: Option<String>, now: Timestamp) {
+    let policy = AccessPolicy::for_cluster(&account.partition, AUTO_NODE_POLICY);
+    let Some(cluster) = cluster_mut(account, id) else {
+        return;
+    };
+    cluster.auto_role = arn.clone();
+    if let (Some(arn), Some(entries)) = (arn, cluster.entries.found_mut()) {
+        entries.entry(arn).or_insert(Read::Found(AccessEntry {
+            policies: Read::Found(vec![policy]),
+            ..AccessEntry::of_kind(EntryType::Ec2, now)
+        }));
+    }
 }

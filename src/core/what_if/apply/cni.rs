@@ -3,7 +3,7 @@
 use super::{chain_mut, search};
 use crate::core::model::{
     AWS_NODE, Account, Call, Chain, ClusterId, CniAddon, CniDaemonSet, CniServiceAccount, Failure,
-    FailureKind, KubernetesObjects, Read,
+    FailureKind, KubernetesObjects, Read, Unpaired,
 };
 use crate::core::what_if::edits::{AssociationEdit, ClusterSearch, CniEdit};
 
@@ -139,11 +139,12 @@ fn forget_annotation(chain: &mut Chain, failure: Failure) {
 }
 
 /// A cluster that has no endpoint yet has only what the change gives it.
-fn objects_of(chain: &mut Chain) -> &mut KubernetesObjects {
+pub fn objects_of(chain: &mut Chain) -> &mut KubernetesObjects {
     chain.kubernetes.get_or_insert_with(|| KubernetesObjects {
         cni_daemon_set: Read::Found(usual_daemon_set()),
         cni_service_account: Read::Absent,
         node_classes: Read::Found(Vec::new()),
+        unpaired: Some(Unpaired::default()),
     })
 }
 

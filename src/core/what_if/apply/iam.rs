@@ -10,13 +10,20 @@ use crate::core::what_if::edits::{GrantsEdit, PolicyEdit, ProfileEdit, ProviderE
 
 pub fn edit_role(iam: &mut Iam, name: &RoleName, edit: RoleEdit, now: Timestamp) {
     match edit {
-        RoleEdit::Create { arn } => {
+        RoleEdit::Create { arn, .. } => {
             let role = Role {
                 created: Some(now),
                 grants: Some(Read::Found(Grants::default())),
                 ..Role::new(name.clone(), arn)
             };
             iam.set_role(name, Read::Found(role));
+        }
+        RoleEdit::LeaveProfiles => {
+            for profile in iam.profiles.values_mut().filter_map(Read::found_mut) {
+                if profile.holds(name) {
+                    profile.role_arn = None;
+                }
+            }
         }
         RoleEdit::SetTrust(trust) => {
             if let Some(role) = iam.role_mut(name) {
@@ -42,7 +49,11 @@ pub fn edit_grants(iam: &mut Iam, role: &RoleName, edit: GrantsEdit) {
         return;
     };
     match edit {
-        GrantsEdit::Attach { arn } => grants.attached.push(arn),
+        GrantsEdit::Attach { arn } => {
+            if !grants.attached.contains(&arn) {
+                grants.attached.push(arn);
+            }
+        }
         GrantsEdit::Detach { arn } => grants.attached.retain(|attached| *attached != arn),
         GrantsEdit::AttachOnly { arns } => grants.attached = arns,
         GrantsEdit::PutInline { name, document } => {
@@ -61,18 +72,13 @@ pub fn edit_grants(iam: &mut Iam, role: &RoleName, edit: GrantsEdit) {
 
 pub fn edit_profile(account: &mut Account, name: &ProfileName, edit: ProfileEdit) {
     match edit {
-        ProfileEdit::Put { path, role } => {
+        ProfileEdit::Put { path, role, .. } => {
             let profile = InstanceProfile {
                 name: name.clone(),
                 path,
                 role_arn: role.map(|role| arn_of_role(account, &role)),
             };
             account.iam.set_profile(name, Read::Found(profile));
-        }
-        ProfileEdit::RemoveRole => {
-            if let Some(Read::Found(profile)) = account.iam.profiles.get_mut(name) {
-                profile.role_arn = None;
-            }
         }
         ProfileEdit::Delete => account.iam.set_profile(name, Read::Absent),
         ProfileEdit::Unknown(failure) => account.iam.set_profile(name, Read::Unreadable(failure)),

@@ -10,15 +10,22 @@ mod cni;
 mod compute;
 mod entries;
 mod iam;
+mod node_classes;
 mod search;
+mod stalls;
 #[cfg(test)]
 mod tests;
+mod touched;
 mod workers;
 
 use jiff::Timestamp;
+use stalls::{Gatekeeper, Verdict};
 
 use super::edits::{AccountEdit, ClusterEdit, ClusterSearch, ClusterTarget};
-use crate::core::model::{Account, AuthMode, Chain, Cluster, ClusterId, DELETING, Region};
+use super::footprint::Footprint;
+use crate::core::model::{
+    Account, AuthMode, Chain, Cluster, ClusterId, DELETING, Failure, OwnedClusterId, Region,
+};
 
 /// Why a list of edits cannot be applied.
 #[derive(Debug, PartialEq)]
@@ -40,131 +47,187 @@ pub enum Refusal {
     },
 }
 
+/// What came of the edits, beside the changed account.
+#[derive(Debug, Default)]
+pub struct Applied {
+    /// The searches of those [`AccountEdit::Cni`] whose cluster was not found.
+    pub unplaced: Vec<ClusterSearch>,
+    pub footprint: Footprint,
+    /// The node classes that are written and that no pool uses, so that no rule judges them.
+    pub idle_classes: Vec<String>,
+}
+
 /// Applies the edits in order, up to the first that is refused. What they create is dated `now`.
-///
-/// Returns the searches of those [`AccountEdit::Cni`] whose cluster was not found.
 pub fn apply(
     account: &mut Account,
     edits: Vec<AccountEdit>,
     now: Timestamp,
-) -> Result<Vec<ClusterSearch>, Refusal> {
-    let mut unplaced = Vec::new();
-    for edit in edits {
-        edit_account(account, edit, now, &mut unplaced)?;
-    }
-    Ok(unplaced)
-}
-
-fn edit_account(
-    account: &mut Account,
-    edit: AccountEdit,
-    now: Timestamp,
-    unplaced: &mut Vec<ClusterSearch>,
-) -> Result<(), Refusal> {
-    match edit {
-        AccountEdit::Role(name, edit) => iam::edit_role(&mut account.iam, &name, edit, now),
-        AccountEdit::Grants(role, edit) => iam::edit_grants(&mut account.iam, &role, edit),
-        AccountEdit::Profile(name, edit) => iam::edit_profile(account, &name, edit),
-        AccountEdit::Policy { arn, edit } => iam::edit_policy(&mut account.iam, arn, edit),
-        AccountEdit::OidcProvider { issuer, edit } => {
-            iam::edit_provider(&mut account.iam, issuer, edit)
-        }
-        AccountEdit::UnknownOidcProvider(failure) => {
-            iam::doubt_absent_providers(&mut account.iam, &failure)
-        }
-        AccountEdit::Cni(wanted, edits) => {
-            unplaced.extend(cni::find_and_edit(account, wanted, edits))
-        }
-        AccountEdit::CreateCluster {
-            region,
-            name,
-            settings,
-        } => clusters::create(account, region.as_deref(), name, settings, now),
-        AccountEdit::RequireCluster { name } => search::require(account, name)?,
-        AccountEdit::InCluster(target, edits) => edit_target(account, target, edits, now)?,
-        AccountEdit::DeleteScalingGroup { region, name } => {
-            for region in regions_mut(account, region.as_deref()) {
-                compute::delete_scaling_groups(region, |group| group.name == name);
-            }
-        }
-        AccountEdit::TerminateInstance { region, id } => {
-            if let Some(region) = region_mut(account, &region) {
-                compute::terminate_instances(region, |instance| instance.id == id);
-            }
-        }
-        AccountEdit::RemoveStacks { region, ids } => {
-            if let Some(region) = region_mut(account, &region)
-                && let Some(stacks) = region.stacks.found_mut()
-            {
-                stacks.retain(|stack| !ids.contains(&stack.id));
-            }
-        }
-        AccountEdit::Unknown(failure) => account.unknowns.push(failure),
-    }
-    Ok(())
-}
-
-fn edit_target(
-    account: &mut Account,
-    target: ClusterTarget,
-    edits: Vec<ClusterEdit>,
-    now: Timestamp,
-) -> Result<(), Refusal> {
-    let address = match target {
-        ClusterTarget::At(address) => address,
-        ClusterTarget::Search(wanted) => {
-            let Some(address) = search::find(account, &wanted)? else {
-                account.unknowns.push(search::not_found(wanted));
-                return Ok(());
-            };
-            address
-        }
+) -> Result<Applied, Refusal> {
+    let mut run = Run {
+        unknown_launches: compute::unknown_launches(account),
+        account,
+        now,
+        gatekeeper: Gatekeeper::default(),
+        written_classes: node_classes::Written::new(),
+        applied: Applied::default(),
     };
     for edit in edits {
-        edit_cluster(account, address.id(), edit, now)?;
+        run.edit_account(edit)?;
     }
-    Ok(())
+    run.applied.idle_classes = node_classes::idle_among(run.account, &run.written_classes);
+    Ok(run.applied)
 }
 
-fn edit_cluster(
-    account: &mut Account,
-    id: ClusterId,
-    edit: ClusterEdit,
+struct Run<'a> {
+    account: &'a mut Account,
     now: Timestamp,
-) -> Result<(), Refusal> {
-    match edit {
-        ClusterEdit::SwitchMode(mode) => clusters::switch_mode(account, id, mode, now)?,
-        ClusterEdit::Workers { kind, name, edit } => {
-            workers::edit(account, id, kind, name, edit, now)
+    /// Set if the snapshot does not say which launch template each group uses.
+    unknown_launches: Option<Failure>,
+    gatekeeper: Gatekeeper,
+    written_classes: node_classes::Written,
+    applied: Applied,
+}
+
+impl Run<'_> {
+    fn edit_account(&mut self, mut edit: AccountEdit) -> Result<(), Refusal> {
+        if self.gatekeeper.vet(self.account, &mut edit) == Verdict::Skip {
+            return Ok(());
         }
-        ClusterEdit::Entry { principal, edit } => {
-            if let Some(cluster) = cluster_mut(account, id) {
-                entries::edit(cluster, principal, edit, now);
+        touched::note(&mut self.applied.footprint, self.account, &edit);
+        let account = &mut *self.account;
+        match edit {
+            AccountEdit::Role(name, edit) => {
+                iam::edit_role(&mut account.iam, &name, edit, self.now)
             }
-        }
-        ClusterEdit::AwsAuth(edit) => {
-            if let Some(cluster) = cluster_mut(account, id) {
-                aws_auth::edit(cluster, edit);
+            AccountEdit::Grants(role, edit) => iam::edit_grants(&mut account.iam, &role, edit),
+            AccountEdit::Profile(name, edit) => iam::edit_profile(account, &name, edit),
+            AccountEdit::Policy { arn, edit } => iam::edit_policy(&mut account.iam, arn, edit),
+            AccountEdit::OidcProvider { issuer, edit } => {
+                iam::edit_provider(&mut account.iam, issuer, edit)
             }
-        }
-        ClusterEdit::Cni(edit) => {
-            if let Some(chain) = chain_mut(account, id) {
-                cni::edit(chain, edit);
+            AccountEdit::UnknownOidcProvider(failure) => {
+                iam::doubt_absent_providers(&mut account.iam, &failure)
             }
-        }
-        ClusterEdit::SetAutoMode(is_on) => {
-            if let Some(chain) = chain_mut(account, id) {
-                chain.is_auto_mode = is_on;
+            AccountEdit::Cni(wanted, edits) => {
+                let unplaced = cni::find_and_edit(account, wanted, edits);
+                self.applied.unplaced.extend(unplaced);
             }
-        }
-        ClusterEdit::Delete => {
-            if let Some(cluster) = cluster_mut(account, id) {
-                cluster.status = DELETING.to_owned();
+            AccountEdit::CreateCluster {
+                region,
+                name,
+                settings,
+            } => clusters::create(account, region.as_deref(), name, settings, self.now),
+            AccountEdit::RequireCluster { name } => search::require(account, name)?,
+            AccountEdit::InCluster(target, edits) => self.edit_target(target, edits)?,
+            AccountEdit::Launch {
+                region,
+                target,
+                edit,
+            } => {
+                account.unknowns.extend(self.unknown_launches.take());
+                for region in regions_mut(account, region.as_deref()) {
+                    compute::edit_launch(region, &target, &edit);
+                }
             }
+            AccountEdit::PutScalingGroup(settings) => {
+                compute::put_scaling_group(account, &settings, self.now)
+            }
+            AccountEdit::DeleteScalingGroup { region, name } => {
+                for region in regions_mut(account, region.as_deref()) {
+                    compute::delete_scaling_groups(region, |group| group.name == name);
+                }
+            }
+            AccountEdit::TerminateInstance { region, id } => {
+                if let Some(region) = region_mut(account, &region) {
+                    compute::terminate_instances(region, |instance| instance.id == id);
+                }
+            }
+            AccountEdit::RemoveStacks { region, ids } => {
+                if let Some(region) = region_mut(account, &region)
+                    && let Some(stacks) = region.stacks.found_mut()
+                {
+                    stacks.retain(|stack| !ids.contains(&stack.id));
+                }
+            }
+            AccountEdit::Stall(stall) => account.stalls.push(stall),
+            AccountEdit::Unknown(failure) => account.unknowns.push(failure),
         }
-        ClusterEdit::Unknown(failure) => account.unknowns.push(failure),
+        Ok(())
     }
-    Ok(())
+
+    fn edit_target(
+        &mut self,
+        target: ClusterTarget,
+        edits: Vec<ClusterEdit>,
+    ) -> Result<(), Refusal> {
+        let (address, resource) = match target {
+            ClusterTarget::At(address) => (address, None),
+            ClusterTarget::Search(wanted) => {
+                let Some(address) = search::find(self.account, &wanted)? else {
+                    self.account.unknowns.push(search::not_found(wanted));
+                    return Ok(());
+                };
+                (address, Some(wanted.wanted_by))
+            }
+        };
+        for edit in edits {
+            touched::note_in_cluster(&mut self.applied.footprint, &address, &edit);
+            // A resource that fails makes none of its later edits.
+            if let Some(resource) = &resource
+                && self
+                    .gatekeeper
+                    .vet_in_cluster(self.account, &address, resource, &edit)
+                    == Verdict::Skip
+            {
+                break;
+            }
+            self.edit_cluster(&address, edit)?;
+        }
+        Ok(())
+    }
+
+    fn edit_cluster(&mut self, address: &OwnedClusterId, edit: ClusterEdit) -> Result<(), Refusal> {
+        let account = &mut *self.account;
+        let id = address.id();
+        match edit {
+            ClusterEdit::SwitchMode(mode) => clusters::switch_mode(account, id, mode, self.now)?,
+            ClusterEdit::Workers { kind, name, edit } => {
+                workers::edit(account, id, kind, name, edit, self.now)
+            }
+            ClusterEdit::Entry { principal, edit } => {
+                if let Some(cluster) = cluster_mut(account, id) {
+                    entries::edit(cluster, principal, edit, self.now);
+                }
+            }
+            ClusterEdit::AwsAuth(edit) => {
+                if let Some(cluster) = cluster_mut(account, id) {
+                    aws_auth::edit(cluster, edit);
+                }
+            }
+            ClusterEdit::Cni(edit) => {
+                if let Some(chain) = chain_mut(account, id) {
+                    cni::edit(chain, edit);
+                }
+            }
+            ClusterEdit::SetAutoMode(is_on) => clusters::set_auto_mode(account, id, is_on),
+            ClusterEdit::SetAutoRole(arn) => clusters::set_auto_role(account, id, arn, self.now),
+            ClusterEdit::NodeClass(class, edit) => {
+                self.written_classes
+                    .insert((address.clone(), class.clone()));
+                node_classes::edit_class(account, address, class, edit, self.now);
+            }
+            ClusterEdit::NodePool(pool, class) => {
+                node_classes::edit_pool(account, address, pool, class)
+            }
+            ClusterEdit::Delete => {
+                if let Some(cluster) = cluster_mut(account, id) {
+                    cluster.status = DELETING.to_owned();
+                }
+            }
+            ClusterEdit::Unknown(failure) => account.unknowns.push(failure),
+        }
+        Ok(())
+    }
 }
 
 /// The region of this name or, without a name, every region.

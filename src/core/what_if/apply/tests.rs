@@ -201,6 +201,7 @@ fn a_deleted_group_takes_its_own_instances_and_no_others() {
             deleting: false,
             created: None,
             launches: Vec::new(),
+            launched_from: Vec::new(),
             shortfall: None,
         });
         instances.push(Instance {
@@ -254,7 +255,7 @@ fn a_mode_cannot_go_back() {
         from: AuthMode::Api,
         to: AuthMode::ConfigMap,
     };
-    assert_eq!(apply(&mut account, vec![back], NOW), Err(refusal));
+    assert_eq!(apply(&mut account, vec![back], NOW).unwrap_err(), refusal);
 }
 
 #[test]
@@ -316,8 +317,8 @@ fn only_a_region_decides_between_clusters_of_one_name() {
 
     let outcome = apply(&mut account, vec![delete_cluster(None, Some("prod"))], NOW);
     assert_eq!(
-        outcome,
-        Err(Refusal::AmbiguousRegion {
+        outcome.err(),
+        Some(Refusal::AmbiguousRegion {
             cluster: "prod".to_owned()
         })
     );
@@ -344,7 +345,7 @@ fn a_search_without_a_name_needs_a_cluster_that_is_surely_the_only_one() {
         wanted_by: "the deletion".to_owned(),
         candidates: vec!["prod".to_owned(), "dev".to_owned()],
     };
-    assert_eq!(apply(&mut with_two, edits, NOW), Err(refusal));
+    assert_eq!(apply(&mut with_two, edits, NOW).unwrap_err(), refusal);
 }
 
 #[test]
@@ -354,8 +355,8 @@ fn a_required_cluster_is_refused_only_if_it_is_surely_missing() {
         name: "dev".to_owned(),
     };
     assert_eq!(
-        apply(&mut account, vec![require], NOW),
-        Err(Refusal::NoSuchCluster {
+        apply(&mut account, vec![require], NOW).err(),
+        Some(Refusal::NoSuchCluster {
             name: "dev".to_owned()
         })
     );
@@ -364,7 +365,7 @@ fn a_required_cluster_is_refused_only_if_it_is_surely_missing() {
     let require = AccountEdit::RequireCluster {
         name: "dev".to_owned(),
     };
-    assert_eq!(apply(&mut account, vec![require], NOW), Ok(Vec::new()));
+    assert!(apply(&mut account, vec![require], NOW).is_ok());
 }
 
 #[test]
@@ -376,6 +377,7 @@ fn unknown_grants_stay_unknown_for_the_first_reason() {
             node.clone(),
             RoleEdit::Create {
                 arn: NODE_ARN.to_owned(),
+                by: "Role".to_owned(),
             },
         ),
         AccountEdit::Grants(node.clone(), GrantsEdit::Unknown(unknown("first"))),
@@ -394,12 +396,14 @@ fn a_profile_holds_its_role_with_the_path() {
     let put = ProfileEdit::Put {
         path: "/".to_owned(),
         role: Some(RoleName::new("node")),
+        by: "Profile".to_owned(),
     };
     let edits = vec![
         AccountEdit::Role(
             RoleName::new("Node"),
             RoleEdit::Create {
                 arn: arn.to_owned(),
+                by: "Role".to_owned(),
             },
         ),
         AccountEdit::Profile(profile.clone(), put),

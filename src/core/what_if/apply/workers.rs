@@ -86,6 +86,7 @@ fn node_kind(kind: WorkersKind, new: &NewWorkers) -> NodeKind {
 
 /// EKS maps the role of a group or profile that it creates, unless the role is mapped already.
 fn map_role(cluster: &mut Cluster, role_arn: &str, kind: NodeKind, now: Timestamp) {
+    aws_auth::create_if_absent(cluster);
     if !cluster.mode.reads_entries() {
         aws_auth::add_row(cluster, &kind.row_for(role_arn));
     } else if let Some(entries) = cluster.entries.found_mut() {

@@ -60,7 +60,11 @@ pub fn safe_order(
                 ),
             )
         }
-        Change::DeleteNodegroup { .. } | Change::AwsAuth { .. } | Change::Terraform { .. } => None,
+        Change::DeleteNodegroup { .. }
+        | Change::AwsAuth { .. }
+        | Change::Terraform { .. }
+        | Change::Manifest { .. }
+        | Change::CloudFormation(_) => None,
     }
 }
 

@@ -48,26 +48,16 @@ pub fn edits(plan: &Plan, chosen_cluster: Option<&str>) -> Vec<AccountEdit> {
     let mut edits = Vec::new();
     for write in writes {
         let resource = write.resource;
-        let cluster = cluster_of(&modules, resource, chosen_cluster);
+        let cluster = modules.cluster_of_object(resource, chosen_cluster);
         let edit = ClusterEdit::AwsAuth(write.into_edit());
         edits.push(clusters::in_cluster(resource, cluster, vec![edit]));
     }
     edits
 }
 
-/// A Kubernetes resource does not name its cluster. The user's choice decides, except in a plan of
-/// several clusters, where one choice cannot be right for every resource.
-fn cluster_of<'a>(
-    modules: &Modules<'a>,
-    resource: &ResourceChange,
-    chosen: Option<&'a str>,
-) -> Option<&'a str> {
-    let nearest = modules.nearest_cluster(resource);
-    if modules.has_several_clusters() {
-        nearest.or(chosen)
-    } else {
-        chosen.or(nearest)
-    }
+/// Whether the resource is read here, if only to find that its data is unknown.
+pub fn is_written_by(resource: &ResourceChange) -> bool {
+    write_of(resource).is_some()
 }
 
 impl Write<'_> {

@@ -23,12 +23,12 @@ enum Part {
 }
 
 impl Part {
-    /// An access policy needs its entry, and a declared entry replaces the one that EKS makes for a
-    /// group.
+    /// An entry takes seconds and a group minutes, so EKS finds a declared entry there and makes
+    /// none of its own. An access policy needs its entry.
     const IN_ORDER_OF_WRITING: [Self; 4] = [
+        Self::Entry,
         Self::Workers(WorkersKind::Nodegroup),
         Self::Workers(WorkersKind::FargateProfile),
-        Self::Entry,
         Self::AccessPolicy,
     ];
 
@@ -165,8 +165,11 @@ fn write_entry(resource: &ResourceChange, principal: &str) -> Vec<ClusterEdit> {
         };
         edits.push(ClusterEdit::entry(principal, create));
     }
-    let groups = owned_strings(&resource.after["kubernetes_groups"]);
-    edits.push(ClusterEdit::entry(principal, EntryEdit::SetGroups(groups)));
+    // They are unknown whenever the configuration leaves them out, and EKS then keeps them.
+    if !resource.is_unknown("/kubernetes_groups") {
+        let groups = owned_strings(&resource.after["kubernetes_groups"]);
+        edits.push(ClusterEdit::entry(principal, EntryEdit::SetGroups(groups)));
+    }
     if let Some(username) = resource.new_text("/user_name") {
         let edit = EntryEdit::SetUsername(username.to_owned());
         edits.push(ClusterEdit::entry(principal, edit));

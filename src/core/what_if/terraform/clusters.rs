@@ -1,9 +1,9 @@
-//! Reads a plan's clusters and Auto Scaling groups.
+//! Reads a plan's clusters.
 
 use serde_json::Value;
 
 use super::Plan;
-use super::resource_change::{Action, ResourceChange};
+use super::resource_change::{Action, Planned, ResourceChange};
 use super::resource_type::ResourceType;
 use crate::core::model::{AuthMode, IpFamily};
 use crate::core::what_if::edits::{
@@ -12,22 +12,12 @@ use crate::core::what_if::edits::{
 
 const MODE: &str = "/access_config/0/authentication_mode";
 const AUTO_MODE: &str = "/compute_config/0/enabled";
+const AUTO_ROLE: &str = "/compute_config/0/node_role_arn";
 const OUTPOST: &str = "/outpost_config/0";
 const IP_FAMILY: &str = "/kubernetes_network_config/0/ip_family";
 
 pub fn edits(plan: &Plan) -> Vec<AccountEdit> {
     let mut edits = Vec::new();
-    for group in plan.of_type(ResourceType::ScalingGroup) {
-        if group.does(Action::Delete)
-            && !group.is_replaced()
-            && let Some(name) = group.old_text("/name")
-        {
-            edits.push(AccountEdit::DeleteScalingGroup {
-                region: None,
-                name: name.to_owned(),
-            });
-        }
-    }
     for cluster in plan.of_type(ResourceType::Cluster) {
         if let Some(name) = cluster.old_text("/name") {
             if cluster.does(Action::Delete) {
@@ -38,6 +28,13 @@ pub fn edits(plan: &Plan) -> Vec<AccountEdit> {
         }
         if cluster.does(Action::Create) {
             edits.push(create(cluster));
+            if let Some(edit) = set_auto_role(cluster) {
+                edits.push(in_cluster(
+                    cluster,
+                    Some(cluster.name_or_address("/name")),
+                    vec![edit],
+                ));
+            }
         }
     }
     edits
@@ -75,7 +72,21 @@ fn update(cluster: &ResourceChange) -> Vec<ClusterEdit> {
     if is_auto_mode != has_auto_mode(&cluster.before) && !cluster.is_unknown(AUTO_MODE) {
         edits.push(ClusterEdit::SetAutoMode(is_auto_mode));
     }
+    edits.extend(set_auto_role(cluster));
     edits
+}
+
+/// `None` if the role of Auto Mode's built-in pools stays as it is.
+fn set_auto_role(cluster: &ResourceChange) -> Option<ClusterEdit> {
+    let was_on = has_auto_mode(&cluster.before) && !cluster.does(Action::Create);
+    let old = cluster.old_text(AUTO_ROLE).filter(|_| was_on);
+    let new = match cluster.planned(AUTO_ROLE) {
+        _ if !has_auto_mode(&cluster.after) => None,
+        Planned::Known(arn) => Some(arn),
+        Planned::Unset => None,
+        Planned::Unknown => return Some(ClusterEdit::Unknown(cluster.unknown(AUTO_ROLE))),
+    };
+    (new != old).then(|| ClusterEdit::SetAutoRole(new.map(str::to_owned)))
 }
 
 fn update_mode(cluster: &ResourceChange) -> Vec<ClusterEdit> {
@@ -101,15 +112,9 @@ pub fn in_cluster(
 
 /// The resource's ARN or `region` decides between clusters of the same name.
 pub fn search_for(resource: &ResourceChange, name: Option<&str>) -> ClusterSearch {
-    let region = match resource.old_arn() {
-        Some(arn) => Some(arn.region),
-        None => resource
-            .new_text("/region")
-            .or(resource.old_text("/region")),
-    };
     ClusterSearch {
         name: name.map(str::to_owned),
-        region: region.map(str::to_owned),
+        region: resource.region(),
         wanted_by: resource.address.clone(),
     }
 }

@@ -39,24 +39,6 @@ pub fn edits(plan: &Plan, chosen_cluster: Option<&str>) -> Vec<AccountEdit> {
     deletions
 }
 
-/// The ARNs of the roles that the plan may give to a CNI.
-pub fn new_roles(plan: &Plan) -> Vec<String> {
-    let mut arns = Vec::new();
-    for edit in plan.written().flat_map(write) {
-        match edit {
-            CniEdit::PutAddon { role_arn } | CniEdit::Annotate { role_arn } => {
-                arns.extend(role_arn);
-            }
-            CniEdit::Association {
-                edit: AssociationEdit::Put(association),
-                ..
-            } => arns.push(association.role_arn),
-            _ => {}
-        }
-    }
-    arns
-}
-
 fn address_to(
     cluster: Option<&str>,
     resource: &ResourceChange,

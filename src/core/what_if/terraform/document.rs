@@ -1,10 +1,13 @@
 //! Parses the JSON of a plan, and keeps only the resources that could bear on nodes.
 
+use std::rc::Rc;
+
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
+use super::configuration::Configuration;
 use super::resource_change::{Action, ResourceChange};
 use super::resource_type::ResourceType;
 use super::{HOW, Plan};
@@ -25,6 +28,7 @@ struct Document<'a> {
     errored: bool,
     #[serde(default)]
     deferred_changes: Vec<IgnoredAny>,
+    configuration: Option<Configuration>,
 }
 
 /// An item of `resource_changes`.
@@ -36,6 +40,9 @@ struct ListedResource<'a> {
     mode: String,
     #[serde(rename = "type")]
     type_name: String,
+    #[serde(default)]
+    name: String,
+    index: Option<Value>,
     /// It is parsed only if the resource's type matters, since a plan can be very large.
     #[serde(borrow)]
     change: &'a RawValue,
@@ -55,18 +62,27 @@ pub fn read(input: &TextFile) -> Result<Plan, InputError> {
     let document: Document = parse(input, &input.text)?;
     require_finished_plan(input, &document)?;
 
-    let mut resources = Vec::new();
+    let mut plan = Plan {
+        has_deferred_changes: !document.deferred_changes.is_empty(),
+        configuration: Rc::new(document.configuration.unwrap_or_default()),
+        ..Plan::default()
+    };
     for listed in document.resource_changes.unwrap_or_default() {
-        if !READ_ONLY_MODES.contains(&listed.mode.as_str())
-            && let Some(kind) = ResourceType::parse(&listed.type_name)
-        {
-            resources.push(read_resource(input, listed, kind)?);
+        plan.modules.insert(listed.module_address.clone());
+        if READ_ONLY_MODES.contains(&listed.mode.as_str()) {
+            let block = format!("{}.{}", listed.mode, listed.block());
+            plan.deferred_data.insert((listed.module_address, block));
+        } else if let Some(kind) = ResourceType::parse(&listed.type_name) {
+            plan.resources.push(read_resource(input, listed, kind)?);
         }
     }
-    Ok(Plan {
-        resources,
-        has_deferred_changes: !document.deferred_changes.is_empty(),
-    })
+    Ok(plan)
+}
+
+impl ListedResource<'_> {
+    fn block(&self) -> String {
+        format!("{}.{}", self.type_name, self.name)
+    }
 }
 
 fn read_resource(
@@ -83,6 +99,8 @@ fn read_resource(
         ))
     })?;
     Ok(ResourceChange {
+        block: listed.block(),
+        key: listed.index.as_ref().map(Value::to_string),
         address: listed.address,
         module: listed.module_address,
         kind,

@@ -80,6 +80,9 @@ pub fn of_separate_resources(plan: &Plan) -> Vec<AccountEdit> {
             edits.push(for_role(role, edit));
         }
     }
+    for (role, failure) in &plan.doubted_roles {
+        edits.push(for_role(role, GrantsEdit::Unknown(failure.clone())));
+    }
     edits
 }
 

@@ -2,12 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::resource_change::{Action, Planned, ResourceChange};
+use super::resource_change::{Action, Planned, ResourceChange, strings};
 use super::resource_type::ResourceType;
 use super::{Plan, grants};
-use crate::core::model::{
-    AccountId, Call, Failure, FailureKind, PolicyDocument, ProfileName, RoleName,
-};
+use crate::core::model::{AccountId, PolicyDocument, ProfileName, RoleName};
 use crate::core::what_if::edits::{AccountEdit, PolicyEdit, ProfileEdit, RoleEdit};
 
 const TRUST: &str = "/assume_role_policy";
@@ -31,25 +29,28 @@ pub fn edits(plan: &Plan, account: AccountId) -> Vec<AccountEdit> {
         edits.extend(write_role(role, account));
     }
     edits.extend(grants::of_separate_resources(plan));
-    let replaced_roles = replaced_roles(plan);
-    for profile in plan.of_type(ResourceType::InstanceProfile) {
-        edits.extend(empty_if_role_is_replaced(profile, &replaced_roles));
+    for role in roles_made_anew(plan) {
+        edits.push(AccountEdit::Role(role, RoleEdit::LeaveProfiles));
     }
     for profile in plan.written_of_type(ResourceType::InstanceProfile) {
         edits.extend(write_profile(profile));
     }
-    edits.extend(plan.mentioned_policies().into_iter().map(require_policy));
+    edits.extend(
+        named_policies(plan)
+            .into_iter()
+            .map(AccountEdit::require_policy),
+    );
     edits
 }
 
 fn delete(resource: &ResourceChange) -> Option<AccountEdit> {
     match resource.kind {
         ResourceType::Role => {
-            let name = RoleName::new(resource.old_text("/name")?);
+            let name = RoleName::in_arn(old_name_or_arn(resource)?);
             Some(AccountEdit::Role(name, RoleEdit::Delete))
         }
         ResourceType::InstanceProfile => {
-            let name = ProfileName::new(resource.old_text("/name")?);
+            let name = ProfileName::in_arn(old_name_or_arn(resource)?);
             Some(AccountEdit::Profile(name, ProfileEdit::Delete))
         }
         ResourceType::ManagedPolicy => {
@@ -63,24 +64,16 @@ fn delete(resource: &ResourceChange) -> Option<AccountEdit> {
     }
 }
 
-fn path_of(resource: &ResourceChange) -> &str {
-    resource.new_text("/path").unwrap_or("/")
-}
-
-/// The ARN that IAM will give the resource. `arn_type` is the word for its type in an ARN.
-fn future_arn(resource: &ResourceChange, account: AccountId, arn_type: &str) -> Option<String> {
-    let AccountId { partition, number } = account;
-    let path = path_of(resource);
-    let name = resource.new_text("/name")?;
-    Some(format!(
-        "arn:{partition}:iam::{number}:{arn_type}{path}{name}"
-    ))
+fn old_name_or_arn(resource: &ResourceChange) -> Option<&str> {
+    ["/name", "/arn", "/id"]
+        .iter()
+        .find_map(|pointer| resource.old_text(pointer))
 }
 
 fn write_policy(policy: &ResourceChange, account: AccountId) -> Option<AccountEdit> {
     let arn = match policy.new_text("/arn") {
         Some(arn) => arn.to_owned(),
-        None => future_arn(policy, account, "policy")?,
+        None => policy.future_arn(account)?,
     };
     let edit = match policy.new_text("/policy") {
         Some(text) => PolicyEdit::Put(PolicyDocument::parse(text)),
@@ -89,38 +82,42 @@ fn write_policy(policy: &ResourceChange, account: AccountId) -> Option<AccountEd
     Some(AccountEdit::Policy { arn, edit })
 }
 
-fn require_policy(arn: String) -> AccountEdit {
-    let if_missing = Failure::new(
-        Call::Other(arn.clone()),
-        FailureKind::NotFound,
-        "the plan attaches this policy, and it could not be found",
-    );
-    AccountEdit::Policy {
-        arn,
-        edit: PolicyEdit::Require { if_missing },
+/// The ARNs of the managed policies that the plan gives to roles.
+fn named_policies(plan: &Plan) -> BTreeSet<String> {
+    let mut arns = BTreeSet::new();
+    for resource in plan
+        .written()
+        .filter(|resource| resource.kind.names_policies())
+    {
+        arns.extend(resource.new_text("/policy_arn"));
+        arns.extend(resource.new_text(BOUNDARY));
+        arns.extend(strings(&resource.after["managed_policy_arns"]));
+        arns.extend(strings(&resource.after["policy_arns"]));
     }
+    arns.into_iter().map(str::to_owned).collect()
 }
 
 fn write_role(role: &ResourceChange, account: AccountId) -> Vec<AccountEdit> {
-    // A role whose name is generated at apply can matter only through other values that are unknown
-    // too.
-    let (Some(name), Some(arn)) = (role.new_text("/name"), future_arn(role, account, "role"))
-    else {
+    let (Some(name), Some(arn)) = (role.new_text("/name"), role.future_arn(account)) else {
         return Vec::new();
     };
     let name = RoleName::new(name);
-    for pointer in [TRUST, BOUNDARY] {
-        if role.is_unknown(pointer) {
-            return vec![AccountEdit::Role(
-                name,
-                RoleEdit::Unknown(role.unknown(pointer)),
-            )];
-        }
-    }
-
     let mut edits = Vec::new();
     if role.does(Action::Create) {
-        edits.push(AccountEdit::Role(name.clone(), RoleEdit::Create { arn }));
+        let by = role.address.clone();
+        edits.push(AccountEdit::Role(
+            name.clone(),
+            RoleEdit::Create { arn, by },
+        ));
+    }
+    for pointer in [TRUST, BOUNDARY] {
+        if role.is_unknown(pointer) {
+            edits.push(AccountEdit::Role(
+                name,
+                RoleEdit::Unknown(role.unknown(pointer)),
+            ));
+            return edits;
+        }
     }
     if role.changes(TRUST)
         && let Some(text) = role.new_text(TRUST)
@@ -141,38 +138,40 @@ fn write_role(role: &ResourceChange, account: AccountId) -> Vec<AccountEdit> {
     edits
 }
 
-fn replaced_roles(plan: &Plan) -> BTreeSet<RoleName> {
-    plan.of_type(ResourceType::Role)
-        .filter(|role| role.is_replaced())
-        .filter_map(|role| role.old_text("/name"))
-        .map(RoleName::new)
-        .collect()
-}
-
-/// The provider takes a role out of its profiles to delete it, and a profile that the plan leaves
-/// alone stays empty.
-fn empty_if_role_is_replaced(
-    profile: &ResourceChange,
-    replaced_roles: &BTreeSet<RoleName>,
-) -> Option<AccountEdit> {
-    let role = RoleName::new(profile.old_text("/role")?);
-    if !profile.does(Action::NoOp) || !replaced_roles.contains(&role) {
-        return None;
+/// The roles that are deleted and then created under the same name. The provider takes a role out
+/// of its profiles to delete it, and a profile that the plan does not fill again stays empty.
+fn roles_made_anew(plan: &Plan) -> Vec<RoleName> {
+    let mut deleted = BTreeSet::new();
+    let mut created = BTreeSet::new();
+    for role in plan.of_type(ResourceType::Role) {
+        if role.does(Action::Delete) {
+            deleted.extend(role.old_text("/name").map(RoleName::new));
+        }
+        if role.does(Action::Create) {
+            created.extend(role.new_text("/name").map(RoleName::new));
+        }
     }
-    let name = ProfileName::new(profile.old_text("/name")?);
-    Some(AccountEdit::Profile(name, ProfileEdit::RemoveRole))
+    deleted.intersection(&created).cloned().collect()
 }
 
+/// The provider touches a profile's role only if the name differs.
 fn write_profile(profile: &ResourceChange) -> Option<AccountEdit> {
     let name = ProfileName::new(profile.new_text("/name")?);
-    let path = path_of(profile).to_owned();
-    let edit = match profile.planned("/role") {
-        Planned::Known(role) => ProfileEdit::Put {
-            path,
-            role: Some(RoleName::new(role)),
-        },
-        Planned::Unset => ProfileEdit::Put { path, role: None },
-        Planned::Unknown => ProfileEdit::Unknown(profile.unknown("/role")),
+    let role = match profile.planned("/role") {
+        Planned::Unknown => {
+            return Some(AccountEdit::Profile(
+                name,
+                ProfileEdit::Unknown(profile.unknown("/role")),
+            ));
+        }
+        _ if !profile.changes("/role") => return None,
+        Planned::Known(role) => Some(RoleName::new(role)),
+        Planned::Unset => None,
+    };
+    let edit = ProfileEdit::Put {
+        path: profile.path().to_owned(),
+        role,
+        by: profile.address.clone(),
     };
     Some(AccountEdit::Profile(name, edit))
 }

@@ -2,6 +2,9 @@
 //!
 //! What Terraform and its providers do is known here, and what AWS does in response is not.
 //!
+//! [`settle`] first fills in the values that are unknown until apply, as far as [`origins`] can
+//! trace them. The other modules then each read one family of resources.
+//!
 //! Plans hold secrets, so no error or finding quotes more of one than an address, a name, or a line
 //! of aws-auth.
 
@@ -10,24 +13,37 @@ mod aws_node;
 mod cluster_parts;
 mod clusters;
 mod cni;
+mod compute;
+mod configuration;
 mod document;
 mod grants;
 mod iam;
+mod links;
 mod modules;
+mod node_classes;
+mod not_judged;
 mod oidc;
+mod origins;
+mod reference;
 mod resource_change;
 mod resource_type;
+mod settle;
 #[cfg(test)]
 mod tests;
+mod twins;
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
-use resource_change::{ResourceChange, strings, unknown_until_apply};
+use configuration::Configuration;
+use resource_change::{ResourceChange, unknown_until_apply};
 use resource_type::ResourceType;
 
 use super::edits::AccountEdit;
+use super::mentions::Mentions;
+use super::reading::Reading;
 use crate::core::input::{InputError, TextFile};
-use crate::core::model::{AccountId, Arn, RoleName};
+use crate::core::model::{AccountId, Failure};
 
 /// How to get a file that [`Plan::read`] accepts, for error messages.
 pub const HOW: &str =
@@ -35,11 +51,18 @@ pub const HOW: &str =
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
 /// The part of a plan that could bear on the identity of nodes.
-#[derive(Debug)]
+#[derive(Debug, Clone, Default)]
 pub struct Plan {
     resources: Vec<ResourceChange>,
     /// Whether Terraform left some resources for a later plan.
     has_deferred_changes: bool,
+    configuration: Rc<Configuration>,
+    /// The addresses of the instances of modules that have any resource.
+    modules: BTreeSet<String>,
+    /// The data sources that are read only at apply, by module and block.
+    deferred_data: BTreeSet<(String, String)>,
+    /// The new roles that may get a policy whose role could not be traced, each with the reason.
+    doubted_roles: Vec<(String, Failure)>,
 }
 
 impl Plan {
@@ -47,51 +70,13 @@ impl Plan {
         document::read(input)
     }
 
-    /// The roles that must be read although no node may use them yet.
-    pub fn mentioned_roles(&self) -> BTreeSet<RoleName> {
-        let mut roles = Vec::new();
-        for resource in self.written() {
-            for pointer in [
-                "/node_role_arn",
-                "/pod_execution_role_arn",
-                "/principal_arn",
-            ] {
-                if let Some(arn) = resource.new_text(pointer).and_then(Arn::role) {
-                    roles.push(RoleName::new(arn.name()));
-                }
-            }
-        }
-        for profile in self.written_of_type(ResourceType::InstanceProfile) {
-            if let Some(role) = profile.new_text("/role") {
-                roles.push(RoleName::in_arn(role));
-            }
-        }
-        for cluster in self.written_of_type(ResourceType::Cluster) {
-            if let Some(arn) = cluster.new_text("/role_arn").and_then(Arn::role) {
-                roles.push(RoleName::new(arn.name()));
-            }
-        }
-        for arn in cni::new_roles(self) {
-            roles.extend(Arn::role(&arn).map(|arn| RoleName::new(arn.name())));
-        }
-        roles.into_iter().collect()
-    }
-
-    /// Whether it could make a CNI use IRSA, and so need an OIDC provider that none uses yet.
-    pub fn may_move_a_cni(&self) -> bool {
-        !cni::edits(self, None).is_empty()
-    }
-
-    /// The ARNs of the managed policies that must be read although no role may have them yet.
-    pub fn mentioned_policies(&self) -> BTreeSet<String> {
-        let mut arns = BTreeSet::new();
-        for resource in self.written().filter(|resource| resource.kind.is_iam()) {
-            arns.extend(resource.new_text("/policy_arn"));
-            arns.extend(resource.new_text("/permissions_boundary"));
-            arns.extend(strings(&resource.after["managed_policy_arns"]));
-            arns.extend(strings(&resource.after["policy_arns"]));
-        }
-        arns.into_iter().map(str::to_owned).collect()
+    pub(super) fn mentions(&self) -> Mentions {
+        // It goes only into the ARNs of what the plan creates, which are not mentions.
+        let any_account = AccountId {
+            partition: "aws",
+            number: "000000000000",
+        };
+        Mentions::of(&self.edits(any_account, None))
     }
 
     /// Whether the plan's existing resources could be this account's.
@@ -108,11 +93,16 @@ impl Plan {
     /// What applying the plan does to the account.
     ///
     /// `chosen_cluster` is the cluster that the user says is meant where the plan does not say.
-    pub(super) fn edits(
-        &self,
-        account: AccountId,
-        chosen_cluster: Option<&str>,
-    ) -> Vec<AccountEdit> {
+    pub(super) fn read_for(&self, account: AccountId, chosen_cluster: Option<&str>) -> Reading {
+        let mut reading = Reading::default();
+        let mut plan = settle::settled(self, account, &mut reading.stand_ins);
+        reading.edits = twins::untangle(&mut plan);
+        reading.edits.extend(plan.edits(account, chosen_cluster));
+        not_judged::add_to(&mut reading, &plan);
+        reading
+    }
+
+    fn edits(&self, account: AccountId, chosen_cluster: Option<&str>) -> Vec<AccountEdit> {
         let mut edits = Vec::new();
         if self.has_deferred_changes {
             let what = "the deferred part of the plan".to_owned();
@@ -122,7 +112,9 @@ impl Plan {
         edits.extend(oidc::edits(self));
         edits.extend(clusters::edits(self));
         edits.extend(cluster_parts::edits(self, chosen_cluster));
+        edits.extend(compute::edits(self));
         edits.extend(cni::edits(self, chosen_cluster));
+        edits.extend(node_classes::edits(self, chosen_cluster));
         // The plan itself may create the chosen cluster, so it is not required any earlier.
         if let Some(name) = chosen_cluster {
             edits.push(AccountEdit::RequireCluster {

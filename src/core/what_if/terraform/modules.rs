@@ -38,8 +38,19 @@ impl<'a> Modules<'a> {
         Self(modules)
     }
 
-    pub fn has_several_clusters(&self) -> bool {
-        self.0[ROOT].clusters.len() > 1
+    /// A Kubernetes resource does not name its cluster. The user's choice decides, except in a plan
+    /// of several clusters, where one choice cannot be right for every resource.
+    pub fn cluster_of_object(
+        &self,
+        resource: &ResourceChange,
+        chosen: Option<&'a str>,
+    ) -> Option<&'a str> {
+        let nearest = self.nearest_cluster(resource);
+        if self.0[ROOT].clusters.len() > 1 {
+            nearest.or(chosen)
+        } else {
+            chosen.or(nearest)
+        }
     }
 
     /// The name of the cluster that is declared nearest to the resource, unless several are equally

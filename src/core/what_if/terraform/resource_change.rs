@@ -3,16 +3,20 @@
 use serde_json::Value;
 
 use super::resource_type::ResourceType;
-use crate::core::model::{Arn, Call, Failure, FailureKind};
+use crate::core::model::{AccountId, Arn, Call, Failure, FailureKind};
 
 /// The methods take an attribute as a JSON pointer, such as `/metadata/0/name`. They treat an
 /// empty string as no value, because providers write one for an attribute that is not set.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub struct ResourceChange {
     /// Such as `module.eks.aws_iam_role.node[0]`.
     pub address: String,
     /// The address of its module, which is empty for the root module.
     pub module: String,
+    /// Its type and name in the configuration, such as `aws_iam_role.node`.
+    pub block: String,
+    /// Its `count` index or `for_each` key, as JSON.
+    pub key: Option<String>,
     pub kind: ResourceType,
     /// A replacement has both `Delete` and `Create`, in the order in which they happen.
     pub actions: Vec<Action>,
@@ -120,6 +124,64 @@ impl ResourceChange {
         }
     }
 
+    /// Gives an attribute that is not known until apply the value that it will have.
+    pub fn settle(&mut self, pointer: &str, value: Value) {
+        let Some((parent, last)) = pointer.rsplit_once('/') else {
+            return;
+        };
+        match self.after.pointer_mut(parent) {
+            Some(Value::Object(attributes)) => {
+                attributes.insert(last.replace("~1", "/"), value);
+            }
+            Some(Value::Array(items)) => {
+                match last.parse().ok().and_then(|at: usize| items.get_mut(at)) {
+                    Some(item) => *item = value,
+                    None => return,
+                }
+            }
+            _ => return,
+        }
+        if let Some(mark) = self.after_unknown.pointer_mut(pointer) {
+            *mark = Value::Bool(false);
+        }
+    }
+
+    pub fn path(&self) -> &str {
+        self.new_text("/path").unwrap_or("/")
+    }
+
+    /// The ARN that IAM gives the role, user, policy or instance profile, if its name is known.
+    pub fn future_arn(&self, account: AccountId) -> Option<String> {
+        let arn_type = match self.kind {
+            ResourceType::Role => "role",
+            ResourceType::User => "user",
+            ResourceType::ManagedPolicy => "policy",
+            ResourceType::InstanceProfile => "instance-profile",
+            _ => return None,
+        };
+        let AccountId { partition, number } = account;
+        let name = self.new_text("/name")?;
+        Some(format!(
+            "arn:{partition}:iam::{number}:{arn_type}{}{name}",
+            self.path()
+        ))
+    }
+
+    /// The region that its ARN or its `region` gives.
+    pub fn region(&self) -> Option<String> {
+        let region = match self.old_arn() {
+            Some(arn) => Some(arn.region),
+            None => self.new_text("/region").or(self.old_text("/region")),
+        };
+        region.map(str::to_owned)
+    }
+
+    /// Whether it is replaced by first creating one with the same values in these attributes.
+    pub fn first_creates_its_twin(&self, pointers: &[&str]) -> bool {
+        let is_same = |pointer: &&str| self.before.pointer(pointer) == self.after.pointer(pointer);
+        self.is_replaced() && self.creates_first() && pointers.iter().all(is_same)
+    }
+
     /// The failure that says that this attribute is not known until apply.
     pub fn unknown(&self, pointer: &str) -> Failure {
         let attribute = pointer.trim_start_matches('/').replace("~1", "/");
@@ -127,7 +189,7 @@ impl ResourceChange {
     }
 }
 
-fn text_at<'a>(values: &'a Value, pointer: &str) -> Option<&'a str> {
+pub fn text_at<'a>(values: &'a Value, pointer: &str) -> Option<&'a str> {
     values
         .pointer(pointer)?
         .as_str()

@@ -1,9 +1,11 @@
 //! The types of Terraform resource that could bear on the identity of nodes.
 
 /// [`Self::parse`] has Terraform's name for each.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum ResourceType {
     Role,
+    /// It makes no edit, but an access entry may be for one that the plan creates.
+    User,
     ManagedPolicy,
     /// Attaches a managed policy to one role, or to a list of them.
     PolicyAttachment,
@@ -14,8 +16,6 @@ pub enum ResourceType {
     ExclusiveInlinePolicies,
     InstanceProfile,
     OidcProvider,
-    /// Any other resource of IAM. It makes no edit, but the policies that it names are read.
-    OtherIam,
     Cluster,
     NodeGroup,
     FargateProfile,
@@ -24,6 +24,10 @@ pub enum ResourceType {
     Addon,
     PodIdentityAssociation,
     ScalingGroup,
+    LaunchTemplate,
+    LaunchConfiguration,
+    /// A single EC2 instance, which is not modelled even if its tags make it a node.
+    Instance,
     /// Owns a whole ConfigMap.
     ConfigMap,
     /// Owns only some keys of a ConfigMap.
@@ -39,17 +43,35 @@ pub enum ResourceType {
     KubectlManifest,
     /// Runs a command, which may be `kubectl patch`.
     NullResource,
+    /// It could do anything to identity, and the plan does not show what.
+    Opaque,
+    /// It can change what people or nodes may do, in a way that no rule judges.
+    OutOfModel,
     /// A relative of the types above. It makes no edit, but its ARN tells which account is meant.
     Other,
 }
 
-/// How the names of [`ResourceType::Other`] begin.
-const RELATED_PREFIXES: [&str; 5] = [
-    "aws_eks_",
-    "aws_autoscaling_group",
-    "kubernetes_manifest",
-    "kubectl_manifest",
-    "null_resource",
+/// How the names of the types begin that are known only by that.
+const BY_PREFIX: [(&str, ResourceType); 19] = [
+    ("argocd_application", ResourceType::Opaque),
+    ("aws_cloudformation_stack", ResourceType::Opaque),
+    ("awscc_eks_", ResourceType::Opaque),
+    ("awscc_iam_", ResourceType::Opaque),
+    ("eksctl_", ResourceType::Opaque),
+    ("flux_bootstrap", ResourceType::Opaque),
+    ("k8s_manifest", ResourceType::Opaque),
+    ("kubectl_", ResourceType::Opaque),
+    ("kustomization_resource", ResourceType::Opaque),
+    ("shell_script", ResourceType::Opaque),
+    ("spotinst_ocean_aws", ResourceType::Opaque),
+    ("aws_eks_identity_provider_config", ResourceType::OutOfModel),
+    ("aws_organizations_policy", ResourceType::OutOfModel),
+    ("aws_ssoadmin_", ResourceType::OutOfModel),
+    ("kubernetes_cluster_role", ResourceType::OutOfModel),
+    ("kubernetes_role_binding", ResourceType::OutOfModel),
+    ("aws_autoscaling_group", ResourceType::Other),
+    ("aws_eks_", ResourceType::Other),
+    ("aws_iam_", ResourceType::Other),
 ];
 
 impl ResourceType {
@@ -57,6 +79,7 @@ impl ResourceType {
     pub fn parse(name: &str) -> Option<Self> {
         Some(match name {
             "aws_iam_role" => Self::Role,
+            "aws_iam_user" => Self::User,
             "aws_iam_policy" => Self::ManagedPolicy,
             "aws_iam_role_policy_attachment" | "aws_iam_policy_attachment" => {
                 Self::PolicyAttachment
@@ -77,9 +100,12 @@ impl ResourceType {
             "helm_release" => Self::HelmRelease,
             "kubernetes_annotations" => Self::Annotations,
             "aws_autoscaling_group" => Self::ScalingGroup,
+            "aws_launch_template" => Self::LaunchTemplate,
+            "aws_launch_configuration" => Self::LaunchConfiguration,
+            "aws_instance" => Self::Instance,
             "kubernetes_manifest" => Self::KubernetesManifest,
             "kubectl_manifest" => Self::KubectlManifest,
-            "null_resource" => Self::NullResource,
+            "null_resource" | "terraform_data" => Self::NullResource,
             // These come with and without a version, as in `kubernetes_config_map_v1_data`.
             _ if name.starts_with("kubernetes_config_map") => {
                 if name.ends_with("_data") {
@@ -88,28 +114,20 @@ impl ResourceType {
                     Self::ConfigMap
                 }
             }
-            _ if name.starts_with("aws_iam_") => Self::OtherIam,
-            _ if RELATED_PREFIXES
-                .iter()
-                .any(|prefix| name.starts_with(prefix)) =>
-            {
-                Self::Other
+            _ => {
+                BY_PREFIX
+                    .iter()
+                    .find(|(prefix, _)| name.starts_with(prefix))?
+                    .1
             }
-            _ => return None,
         })
     }
 
-    pub fn is_iam(self) -> bool {
+    /// Whether it can name managed policies for a role.
+    pub fn names_policies(self) -> bool {
         matches!(
             self,
-            Self::Role
-                | Self::ManagedPolicy
-                | Self::PolicyAttachment
-                | Self::InlinePolicy
-                | Self::ExclusiveAttachments
-                | Self::ExclusiveInlinePolicies
-                | Self::InstanceProfile
-                | Self::OtherIam
+            Self::Role | Self::PolicyAttachment | Self::ExclusiveAttachments
         )
     }
 

@@ -8,12 +8,11 @@ use super::Plan;
 use super::resource_change::unknown_until_apply;
 use crate::core::input::TextFile;
 use crate::core::model::{
-    ANY_PRINCIPAL, AccountId, AuthMode, ConfigMap, Failure, IpFamily, PolicyDocument, ProfileName,
-    RoleName,
+    ANY_PRINCIPAL, AccountId, AuthMode, ConfigMap, Failure, IpFamily, PolicyDocument, RoleName,
 };
 use crate::core::what_if::edits::{
     AccountEdit, AwsAuthEdit, ClusterEdit, ClusterSearch, ClusterTarget, ConfigMapData, EntryEdit,
-    GrantsEdit, NewCluster, NewWorkers, ProfileEdit, RoleEdit, WorkersEdit, WorkersKind,
+    GrantsEdit, NewCluster, NewWorkers, RoleEdit, WorkersEdit, WorkersKind,
 };
 
 const ACCOUNT: AccountId = AccountId {
@@ -136,13 +135,15 @@ fn a_role_that_moves_to_another_address_is_deleted_before_it_is_created() {
         deleted("aws_iam_role.old", role),
     ];
     let arn = "arn:aws:iam::111122223333:role/team/node".to_owned();
+    let by = "aws_iam_role.new".to_owned();
     assert_eq!(
         edits(&resources),
         [
             AccountEdit::Role(node(), RoleEdit::Delete),
-            AccountEdit::Role(node(), RoleEdit::Create { arn }),
+            AccountEdit::Role(node(), RoleEdit::Create { arn, by }),
             AccountEdit::Role(node(), RoleEdit::SetTrust(PolicyDocument::parse(POLICY))),
             AccountEdit::Role(node(), RoleEdit::SetBoundary(None)),
+            AccountEdit::Role(node(), RoleEdit::LeaveProfiles),
         ]
     );
 }
@@ -161,7 +162,7 @@ fn a_replaced_role_leaves_an_unchanged_profile_empty() {
             json!({"name": "workers", "role": "node"}),
         ),
     ];
-    let emptied = AccountEdit::Profile(ProfileName::new("workers"), ProfileEdit::RemoveRole);
+    let emptied = AccountEdit::Role(node(), RoleEdit::LeaveProfiles);
     assert_eq!(edits(&resources).last(), Some(&emptied));
 }
 
@@ -383,7 +384,7 @@ fn only_written_resources_mention_roles_and_policies() {
     let plan = plan(&[
         created(
             "aws_eks_node_group.blue",
-            json!({"node_role_arn": NODE_ARN}),
+            json!({"cluster_name": "prod", "node_role_arn": NODE_ARN}),
         ),
         created(
             "aws_iam_role_policy_attachment.pull",
@@ -399,9 +400,9 @@ fn only_written_resources_mention_roles_and_policies() {
             json!({"role": "idle"}),
         ),
     ]);
-    assert_eq!(plan.mentioned_roles(), BTreeSet::from([node()]));
+    assert_eq!(plan.mentions().roles, BTreeSet::from([node()]));
     assert_eq!(
-        plan.mentioned_policies(),
+        plan.mentions().policies,
         BTreeSet::from(["pull".to_owned()])
     );
 }

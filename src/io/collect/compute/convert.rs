@@ -7,7 +7,10 @@ use aws_sdk_autoscaling::types::{
 };
 use aws_sdk_ec2::types::{self, LaunchTemplateVersion};
 
-use crate::core::model::{Instance, Owner, ProfileName, ScalingGroup, tagged_clusters};
+use crate::core::model::{
+    DEFAULT_VERSION, Instance, Launch, Owner, ProfileName, ScalingGroup, TemplateVersion,
+    tagged_clusters,
+};
 use crate::io::collect::fields::{timestamp, unsigned};
 
 const NODEGROUP_TAG: &str = "eks:nodegroup-name";
@@ -40,33 +43,14 @@ impl ListedGroup {
     }
 }
 
-/// The settings, among them the instance profile, with which a group launches instances.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Launch {
-    Template(TemplateVersion),
-    /// The launch configuration of this name.
-    Configuration(String),
-}
-
-/// One version of a launch template. EC2 takes an id or a name but not both, so only one is set.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct TemplateVersion {
-    pub id: Option<String>,
-    pub name: Option<String>,
-    /// A number, `$Latest` or `$Default`.
-    pub version: String,
-}
-
-impl TemplateVersion {
-    fn new(template: &LaunchTemplateSpecification) -> Self {
-        let id = template.launch_template_id.clone();
-        let name = match id {
-            Some(_) => None,
-            None => template.launch_template_name.clone(),
-        };
-        let version = template.version().unwrap_or("$Default").to_owned();
-        Self { id, name, version }
-    }
+fn version_of(template: &LaunchTemplateSpecification) -> TemplateVersion {
+    let id = template.launch_template_id.clone();
+    let name = match id {
+        Some(_) => None,
+        None => template.launch_template_name.clone(),
+    };
+    let version = template.version().unwrap_or(DEFAULT_VERSION).to_owned();
+    TemplateVersion { id, name, version }
 }
 
 /// The group, once for each cluster that its tags name.
@@ -92,6 +76,7 @@ fn listed_group(found: &AutoScalingGroup, tags: &Tags, cluster: String) -> Optio
         deleting: found.status.is_some(),
         created: timestamp(found.created_time),
         launches: Vec::new(),
+        launched_from: Vec::new(),
         shortfall: None,
     };
     // The instances of a managed node group show its profile, and a group that is being deleted
@@ -126,7 +111,7 @@ fn capacity_in_service(group: &AutoScalingGroup) -> u32 {
 fn launches_of(group: &AutoScalingGroup) -> BTreeSet<Launch> {
     let mut launches = BTreeSet::new();
     for template in templates_in_force(group) {
-        launches.insert(Launch::Template(TemplateVersion::new(template)));
+        launches.insert(Launch::Template(version_of(template)));
     }
     if let Some(name) = group.launch_configuration_name() {
         launches.insert(Launch::Configuration(name.to_owned()));

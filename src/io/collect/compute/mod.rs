@@ -11,12 +11,12 @@ use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
 
 use aws_sdk_ec2::types::Filter;
-use convert::{Launch, ListedGroup, TemplateVersion};
+use convert::ListedGroup;
 
 use crate::core::concurrent::each;
 use crate::core::model::{
-    CLUSTER_NAME_TAGS, CLUSTER_TAG_PREFIX, Call, Failure, FailureKind, Instance, LaunchAttempt,
-    ProfileName, Read, ScalingGroup, Scope, Shortfall,
+    CLUSTER_NAME_TAGS, CLUSTER_TAG_PREFIX, Call, Failure, FailureKind, Instance, Launch,
+    LaunchAttempt, ProfileName, Read, ScalingGroup, Scope, Shortfall, TemplateVersion,
 };
 use crate::io::aws::{Gate, Session, deadline};
 
@@ -93,11 +93,12 @@ impl<'a> Reader<'a> {
             in_service,
         } in listed
         {
-            group.launches = launches
-                .iter()
-                .filter_map(|launch| profiles.get(launch))
-                .cloned()
-                .collect();
+            for launch in launches {
+                if let Some(profile) = profiles.get(&launch) {
+                    group.launches.push(profile.clone());
+                    group.launched_from.push(launch);
+                }
+            }
             group.shortfall = last_launches.get(&group.name).map(|last_launch| Shortfall {
                 in_service,
                 last_launch: last_launch.clone(),

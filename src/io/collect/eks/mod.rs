@@ -19,6 +19,7 @@ use crate::core::model::{
     KubernetesObjects, Read, Scope, Workers, could_be_node_role,
 };
 use crate::io::aws::{Gate, Session};
+use crate::io::collect::ClassDepth;
 
 /// One operation takes at most half of these, so one that hangs does not hold up the others.
 const CALLS_AT_ONCE: usize = 32;
@@ -37,6 +38,7 @@ pub struct Reader<'a> {
     region: &'a str,
     client: OnceCell<Client>,
     gate: Gate,
+    classes: ClassDepth,
 }
 
 impl<'a> Reader<'a> {
@@ -46,7 +48,12 @@ impl<'a> Reader<'a> {
             region,
             client: OnceCell::new(),
             gate: session.gate(region, CALLS_AT_ONCE),
+            classes: ClassDepth::InUse,
         }
+    }
+
+    pub(super) fn reading_classes(self, classes: ClassDepth) -> Self {
+        Self { classes, ..self }
     }
 
     fn client(&self) -> &Client {
@@ -150,7 +157,8 @@ impl<'a> Reader<'a> {
         };
         let with_aws_auth = convert::auth_mode(cluster).reads_aws_auth();
         // The box frees this large future as soon as it is done.
-        let (aws_auth, objects) = Box::pin(endpoint.read(self.session, with_aws_auth)).await;
+        let (aws_auth, objects) =
+            Box::pin(endpoint.read(self.session, with_aws_auth, self.classes)).await;
         (aws_auth, Some(objects))
     }
 

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::core::coverage::{Binding, ClusterView, Cni, CniAccess, Coverage, Memory};
-use crate::core::model::{Account, Blocker, ProfileName, Region, RoleName, cluster_api_twin};
+use crate::core::model::{
+    Account, Blocker, NodeClassIdentity, ProfileName, Region, RoleName, cluster_api_twin,
+};
 use crate::io::collect::ReadRequest;
 use crate::io::collect::stacks::StackDepth;
 
@@ -94,6 +96,13 @@ impl WantedRoles {
         // what-if can change either.
         let named = chain.role_arns().filter_map(|arn| account.own_role(arn));
         self.of_chain.extend(named);
+        // A what-if can give these a pool.
+        for class in chain.idle_node_classes() {
+            match &class.identity {
+                NodeClassIdentity::Role(arn) => self.add_node_role(account, arn),
+                NodeClassIdentity::Profile(name) => self.add_role_of_profile(account, name),
+            }
+        }
 
         let Cni::Runs(cni_roles) = cluster.cni() else {
             return;

@@ -13,6 +13,7 @@ mod token;
 use std::time::Duration;
 
 use client::Client;
+pub use node_classes::ClassDepth;
 use tokio::time::Instant;
 
 use crate::core::model::{AWS_NODE, ConfigMap, Failure, KubernetesObjects, Read};
@@ -49,6 +50,7 @@ impl Endpoint<'_> {
         &self,
         session: &Session,
         with_aws_auth: bool,
+        classes: ClassDepth,
     ) -> (Option<Read<ConfigMap>>, KubernetesObjects) {
         let mut client = Client::new(self, session);
         let mut aws_auth = None;
@@ -57,13 +59,17 @@ impl Endpoint<'_> {
         }
         let objects = async {
             let end = Instant::now() + LONGEST_TIME_FOR_OBJECTS;
-            deadline::until(end, objects(&mut client, session)).await
+            deadline::until(end, objects(&mut client, session, classes)).await
         };
         (aws_auth, deadline::share(SHARE_FOR_OBJECTS, objects).await)
     }
 }
 
-async fn objects(client: &mut Client<'_>, session: &Session) -> KubernetesObjects {
+async fn objects(
+    client: &mut Client<'_>,
+    session: &Session,
+    depth: ClassDepth,
+) -> KubernetesObjects {
     let cni_daemon_set = Read::from(cni::daemon_set(client).await);
     let service_account = match cni_daemon_set.found() {
         Some(daemon_set) => &daemon_set.service_account,
@@ -71,13 +77,15 @@ async fn objects(client: &mut Client<'_>, session: &Session) -> KubernetesObject
     };
     let cni_service_account = Read::from(cni::service_account(client, service_account).await);
     // A cluster may have no node classes, but their list is never absent.
-    let node_classes = match node_classes::in_use(client, session).await {
-        Ok(classes) => Read::Found(classes),
-        Err(failure) => Read::Unreadable(failure),
+    let (node_classes, unpaired) = match node_classes::read(client, session, depth).await {
+        Ok((in_use, unpaired)) if depth == ClassDepth::All => (Read::Found(in_use), Some(unpaired)),
+        Ok((in_use, _)) => (Read::Found(in_use), None),
+        Err(failure) => (Read::Unreadable(failure), None),
     };
     KubernetesObjects {
         cni_daemon_set,
         cni_service_account,
         node_classes,
+        unpaired,
     }
 }

@@ -13,8 +13,8 @@ use super::discovery::ApiGroups;
 use super::list::Resource;
 use super::response::MAX_MESSAGE_LENGTH;
 use crate::core::model::{
-    Call, FailedCondition, Failure, NodeClass, NodeClassIdentity, NodeClassKind, ProfileName,
-    bare_name, role_arn,
+    Call, FailedCondition, Failure, NodeClass, NodeClassId, NodeClassIdentity, NodeClassKind,
+    ProfileName, Unpaired, bare_name, role_arn,
 };
 use crate::core::text::{code, shorten};
 use crate::io::aws::Session;
@@ -28,18 +28,13 @@ const POOLS: Resource = Resource {
 };
 
 fn resource_of(kind: NodeClassKind) -> Resource {
-    match kind {
-        NodeClassKind::Karpenter => Resource {
-            call: Call::ListNodeClasses,
-            group: "karpenter.k8s.aws",
-            kind: "EC2NodeClass",
-            plural: "ec2nodeclasses",
-        },
-        NodeClassKind::AutoMode => Resource {
-            call: Call::ListNodeClasses,
-            group: "eks.amazonaws.com",
-            kind: "NodeClass",
-            plural: "nodeclasses",
+    Resource {
+        call: Call::ListNodeClasses,
+        group: kind.group(),
+        kind: kind.name(),
+        plural: match kind {
+            NodeClassKind::Karpenter => "ec2nodeclasses",
+            NodeClassKind::AutoMode => "nodeclasses",
         },
     }
 }
@@ -78,7 +73,6 @@ struct TemplateSpec {
     node_class_ref: ClassReference,
 }
 
-/// In `v1beta1` it has no group, and needs no kind.
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct ClassReference {
@@ -121,22 +115,47 @@ struct Condition {
 /// The names of pools, by the kind and then the name of their class.
 type PoolsByClass = BTreeMap<NodeClassKind, BTreeMap<String, Vec<String>>>;
 
-/// The classes that a pool refers to. A kind of class to which none refers is not listed.
-pub async fn in_use(client: &mut Client<'_>, session: &Session) -> Result<Vec<NodeClass>, Failure> {
+/// Which node classes to read.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum ClassDepth {
+    /// A kind of class to which no pool refers is not even listed.
+    #[default]
+    InUse,
+    All,
+}
+
+/// The classes that a pool refers to, and what is left over of classes and pools.
+pub async fn read(
+    client: &mut Client<'_>,
+    session: &Session,
+    depth: ClassDepth,
+) -> Result<(Vec<NodeClass>, Unpaired), Failure> {
     let groups = ApiGroups::read(client).await?;
-    let pools = POOLS.list(client, groups.as_ref()).await?;
+    let mut pools_by_class = by_class(POOLS.list(client, groups.as_ref()).await?);
     let mut in_use = Vec::new();
-    for (kind, mut pools) in by_class(pools) {
-        let classes: Vec<Class> = resource_of(kind).list(client, groups.as_ref()).await?;
+    let mut unpaired = Unpaired::default();
+    for kind in NodeClassKind::ALL {
+        let mut pools = pools_by_class.remove(&kind).unwrap_or_default();
+        if pools.is_empty() && depth == ClassDepth::InUse {
+            continue;
+        }
+        let mut classes: Vec<Class> = resource_of(kind).list(client, groups.as_ref()).await?;
+        classes.retain(|class| class.metadata.deletion_timestamp.is_none());
         for class in classes {
-            if class.metadata.deletion_timestamp.is_none()
-                && let Some(pools) = pools.remove(&class.metadata.name)
-            {
-                in_use.push(class.convert(kind, pools, session)?);
+            match pools.remove(&class.metadata.name) {
+                Some(pools) => in_use.push(class.convert(kind, pools, session)?),
+                None => unpaired
+                    .classes
+                    .extend(class.convert(kind, Vec::new(), session).ok()),
             }
         }
+        for (name, waiting) in pools {
+            let class = NodeClassId { kind, name };
+            let waiting = waiting.into_iter().map(|pool| (pool, class.clone()));
+            unpaired.pools.extend(waiting);
+        }
     }
-    Ok(in_use)
+    Ok((in_use, unpaired))
 }
 
 fn by_class(pools: Vec<Pool>) -> PoolsByClass {
@@ -154,17 +173,8 @@ fn by_class(pools: Vec<Pool>) -> PoolsByClass {
 }
 
 impl ClassReference {
-    /// `None` for another provider's class. A reference that says nothing is to Karpenter's, since
-    /// Auto Mode never had `v1beta1`.
     fn known_kind(&self) -> Option<NodeClassKind> {
-        [NodeClassKind::Karpenter, NodeClassKind::AutoMode]
-            .into_iter()
-            .find(|&kind| self.may_be_to(&resource_of(kind)))
-    }
-
-    fn may_be_to(&self, resource: &Resource) -> bool {
-        (self.group.is_empty() || self.group == resource.group)
-            && (self.kind.is_empty() || self.kind == resource.kind)
+        NodeClassKind::of_reference(&self.group, &self.kind)
     }
 }
 

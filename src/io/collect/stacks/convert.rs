@@ -4,7 +4,7 @@ use aws_sdk_cloudformation::types::{self, StackResourceSummary, StackStatus, Sta
 
 use crate::core::model::{
     Blocker, Read, ResourceKind, Stack, StackResource, StackResources, is_node_group_tag,
-    tagged_cluster,
+    is_opaque_type, tagged_cluster,
 };
 use crate::io::collect::fields::status_text;
 
@@ -58,7 +58,14 @@ pub fn add_resource(resources: &mut StackResources, found: &StackResourceSummary
             physical_id: physical_id.to_owned(),
             status: status_text(found.resource_status()),
         });
-    } else if !resource_type.starts_with("AWS::IAM::") && resource_type != "AWS::CDK::Metadata" {
+        return;
+    }
+    if !resource_type.starts_with("AWS::IAM::") && resource_type != "AWS::CDK::Metadata" {
         resources.others += 1;
+    }
+    // Only the template says which roles an inline policy is on.
+    let is_inline_policy = ["AWS::IAM::Policy", "AWS::IAM::RolePolicy"].contains(&resource_type);
+    if is_inline_policy || is_opaque_type(resource_type) {
+        resources.opaque.extend(found.logical_resource_id.clone());
     }
 }

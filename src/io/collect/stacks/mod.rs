@@ -3,6 +3,7 @@
 //! All stacks of a region are listed. Their resources, templates, events and importers are read
 //! only where a node role may be at stake. This file makes the calls, and `listing` decides which.
 
+mod change_set;
 mod convert;
 mod events;
 mod exports;
@@ -12,6 +13,7 @@ use std::collections::BTreeMap;
 
 use aws_sdk_cloudformation::Client;
 use aws_sdk_cloudformation::types::{StackStatus, TemplateStage};
+pub use change_set::SetAddress;
 use events::LastOperation;
 use exports::Exports;
 pub use listing::StackDepth;
@@ -120,24 +122,23 @@ impl Reader {
     ///
     /// Only the template shows a `DeletionPolicy`. Nothing else of the template is kept.
     async fn retained(&self, stack_id: &str) -> Result<BTreeMap<String, Retention>, Failure> {
+        retained_in(&self.template(stack_id, None).await?).ok_or_else(not_a_template)
+    }
+
+    /// The stack's template or, with a change set's id, the one that the set would give it.
+    async fn template(&self, stack_id: &str, set_id: Option<&str>) -> Result<String, Failure> {
         let response = self
             .gate
             .call(Call::GetTemplate, || {
                 self.client
                     .get_template()
                     .stack_name(stack_id)
+                    .set_change_set_name(set_id.map(str::to_owned))
                     .template_stage(TemplateStage::Processed)
                     .send()
             })
             .await?;
-        let template = response.template_body.unwrap_or_default();
-        retained_in(&template).ok_or_else(|| {
-            Failure::new(
-                Call::GetTemplate,
-                FailureKind::Other,
-                "the template is neither JSON nor YAML",
-            )
-        })
+        Ok(response.template_body.unwrap_or_default())
     }
 
     /// What blocked the stack's last operation, as its events tell.
@@ -178,4 +179,12 @@ impl Reader {
             result => result,
         }
     }
+}
+
+fn not_a_template() -> Failure {
+    Failure::new(
+        Call::GetTemplate,
+        FailureKind::Other,
+        "the template is neither JSON nor YAML",
+    )
 }

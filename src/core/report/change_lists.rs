@@ -1,4 +1,4 @@
-//! What a what-if says of people: whose access differs, and what becomes of each row.
+//! The lists of a what-if: whose access differs, what becomes of each row, and what is not judged.
 
 use crate::core::audit::{AccessChange, Migration, PlannedChange, Report};
 use crate::core::model::short_arn;
@@ -17,8 +17,23 @@ pub(super) fn lists(report: &Report) -> Vec<List> {
     };
     let mut lists = vec![access(change)];
     lists.extend(change.migration.as_ref().map(rows));
+    lists.push(not_judged(change));
     lists.retain(|list| !list.items.is_empty());
     lists
+}
+
+fn not_judged(change: &PlannedChange) -> List {
+    const MOST_LISTED: usize = 20;
+    let listed = change.not_judged.iter().take(MOST_LISTED);
+    let mut items: Vec<String> = listed.map(|resource| code(resource)).collect();
+    if change.not_judged.len() > MOST_LISTED {
+        let more = change.not_judged.len() - MOST_LISTED;
+        items.push(format!("and {more} more, which `--format json` lists"));
+    }
+    List {
+        title: "Not judged",
+        items,
+    }
 }
 
 fn access(change: &PlannedChange) -> List {
