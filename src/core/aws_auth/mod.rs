@@ -15,6 +15,7 @@ pub mod go_yaml;
 mod keys;
 pub mod manifest;
 mod mapping;
+mod placeholders;
 mod row;
 mod section;
 #[cfg(test)]
@@ -29,6 +30,7 @@ pub use diff::{RowChange, row_changes};
 pub use go_yaml::SyntaxError;
 pub use keys::{MAP_ACCOUNTS, MAP_ROLES, MAP_USERS, is_mapping_key};
 pub use mapping::{EVERYONE_GROUP, FoldedArn, MASTERS_GROUP, Mapping, NODES_GROUP};
+pub use placeholders::{Placeholders, has_placeholder};
 pub use row::{Row, RowRef};
 pub use section::{Section, SilentLoss};
 
@@ -42,6 +44,8 @@ pub struct AwsAuth {
     pub sections: BTreeMap<String, Section>,
     /// Field managers that will write it again.
     pub managers: Vec<String>,
+    /// Only a manifest given to `check` can have them allowed.
+    pub placeholders: Placeholders,
     verifier: Verifier,
 }
 
@@ -54,6 +58,7 @@ impl AwsAuth {
         Self {
             sections,
             managers: map.managers.clone(),
+            placeholders: Placeholders::Literal,
             verifier: Verifier::default(),
         }
     }

@@ -31,7 +31,8 @@ fn check(aws_auth: &AwsAuth, cluster: Option<&ClusterView>) -> Vec<Fault> {
     let mut by_role = BTreeMap::<FoldedArn, Vec<RowRef>>::new();
     for found in aws_auth.live_rows() {
         // Any other ARN matches no role, which is for `invalid-role-arn` to say.
-        if Arn::role(&found.row.mapping.arn).is_some_and(|arn| !arn.has_path()) {
+        let filled_in = aws_auth.placeholders.fill_in(&found.row.mapping.arn);
+        if Arn::role(&filled_in).is_some_and(|arn| !arn.has_path()) {
             by_role
                 .entry(found.row.mapping.folded_arn())
                 .or_default()

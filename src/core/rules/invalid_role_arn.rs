@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Behaviour, Check, Explanation, Fault, Rule};
-use crate::core::aws_auth::{AwsAuth, MAP_ROLES, Mapping, RowRef};
+use crate::core::aws_auth::{AwsAuth, MAP_ROLES, Mapping, Placeholders, RowRef, has_placeholder};
 use crate::core::coverage::{ClusterView, NodeKind, intended_role};
 use crate::core::finding::{Fix, RuleId, Severity, Subject};
 use crate::core::fix;
@@ -21,7 +21,9 @@ pub static RULE: Rule = Rule {
                   twin row without it.",
         breaks: "The role or user that the row was meant for is not mapped by it.",
         example: "`rolearn: arn:aws:iam::111122223333:instance-profile/workers`",
-        repair: "Write the role's own ARN without its path, or remove the row.",
+        repair: "Write the role's own ARN without its path, or remove the row. In a file \
+                 that is rendered later, `check --allow-placeholders` takes `${NAME}` for a value \
+                 to come.",
         blind_spots: "A well-formed ARN of the wrong role or user, such as a user's without its \
                       path. Under either key, the authenticator matches roles, users, federated \
                       users and an account's root.",
@@ -69,7 +71,7 @@ fn judge(aws_auth: &AwsAuth, cluster: Option<&ClusterView>, rows: &[RowRef]) -> 
         .collect();
     let fix = match cluster {
         Some(view) => view.only_to_describe(|| mend(aws_auth, cluster, rows, *last)),
-        None => mend(aws_auth, None, rows, *last),
+        None => mend_in_manifest(aws_auth, rows, *last),
     };
 
     let fault = Fault::new(
@@ -84,23 +86,25 @@ fn judge(aws_auth: &AwsAuth, cluster: Option<&ClusterView>, rows: &[RowRef]) -> 
 
 /// Why the text can never match, to follow "it". `None` if it can.
 fn flaw(aws_auth: &AwsAuth, written: &str) -> Option<&'static str> {
-    if let Some(arn) = Arn::role(written) {
+    let filled_in = aws_auth.placeholders.fill_in(written);
+    if let Some(arn) = Arn::role(&filled_in) {
         // A role is often listed twice, with and without its path, and then no harm is done.
-        if arn.has_path() && aws_auth.winner(&arn.without_path()).is_none() {
+        let twin = aws_auth.placeholders.without_path(written);
+        if arn.has_path() && aws_auth.winner(&twin).is_none() {
             return Some("includes the role's path");
         }
         return None;
     }
-    let arn = Arn::parse(written);
+    let arn = Arn::parse(&filled_in);
     if arn.is_some_and(|arn| arn.is_caller_other_than_role()) {
         return None;
     }
     Some(match arn {
-        _ if written.contains(['$', '<', '{', '%']) => {
+        _ if filled_in.contains(['$', '<', '{', '%']) => {
             "holds a placeholder that was never filled in"
         }
-        _ if written.contains(char::is_whitespace) => "holds white space",
-        _ if written.contains(['*', '?']) => "holds a wildcard",
+        _ if filled_in.contains(char::is_whitespace) => "holds white space",
+        _ if filled_in.contains(['*', '?']) => "holds a wildcard",
         Some(arn) if arn.resource.starts_with("instance-profile/") => {
             "names an instance profile, not a role"
         }
@@ -113,6 +117,26 @@ fn flaw(aws_auth: &AwsAuth, written: &str) -> Option<&'static str> {
         }
         _ => "is not the ARN of an IAM role or user",
     })
+}
+
+/// Unlike a cluster's aws-auth, a file may still have its placeholders filled in.
+fn mend_in_manifest(aws_auth: &AwsAuth, rows: &[RowRef], last: RowRef) -> Fix {
+    let written = &last.row.mapping.arn;
+    if !has_placeholder(written) {
+        return mend(aws_auth, None, rows, last);
+    }
+    let placeholders = aws_auth.placeholders;
+    if placeholders == Placeholders::Literal {
+        return Fix::by_hand(
+            "Fill in the placeholder. If a tool does so before the file is applied, check what it \
+             renders, or pass `--allow-placeholders` to have the rest judged.",
+        );
+    }
+    if Arn::role(&placeholders.fill_in(written)).is_some_and(|arn| arn.has_path()) {
+        let mended = code(&placeholders.without_path(written));
+        return Fix::by_hand(format!("Change the row's ARN to {mended}."));
+    }
+    mend(aws_auth, None, rows, last)
 }
 
 /// Corrects the ARN if it is plain which role was meant and that role needs the row. Otherwise it
