@@ -76,7 +76,9 @@ impl<'a> AccountAudit<'a> {
 
 fn run_rule<'a>(rule: &Rule, coverage: &Coverage<'a>, config: &Config) -> Vec<RuleRun<'a>> {
     match rule.check {
-        Check::Cluster(check) => run_in_each_cluster(coverage, check),
+        Check::Cluster(check) | Check::ClusterOrManifest { cluster: check, .. } => {
+            run_in_each_cluster(coverage, check)
+        }
         Check::AwsAuth(check) => {
             run_in_each_cluster(coverage, |cluster| match cluster.aws_auth() {
                 Some(aws_auth) => check(aws_auth, Some(cluster)),

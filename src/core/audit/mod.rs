@@ -80,15 +80,17 @@ pub fn manifest(manifest: &Manifest, name: &str) -> Result<Vec<Finding>, InputEr
 pub fn judge_aws_auth(aws_auth: &AwsAuth, name: &str) -> Vec<Finding> {
     let mut findings = Vec::new();
     for rule in rules::ALL {
-        if let Check::AwsAuth(check) = rule.check {
-            let mut faults = check(aws_auth, None);
-            Fault::tell_namesakes_apart(&mut faults);
-            findings.extend(
-                faults
-                    .into_iter()
-                    .map(|fault| fault.found_in_manifest(&rule.id, name)),
-            );
-        }
+        let mut faults = match rule.check {
+            Check::AwsAuth(check) => check(aws_auth, None),
+            Check::ClusterOrManifest { manifest, .. } => manifest(aws_auth),
+            _ => continue,
+        };
+        Fault::tell_namesakes_apart(&mut faults);
+        findings.extend(
+            faults
+                .into_iter()
+                .map(|fault| fault.found_in_manifest(&rule.id, name)),
+        );
     }
     findings
 }

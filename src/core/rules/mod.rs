@@ -6,6 +6,7 @@
 mod fault;
 mod lock_out;
 mod near_miss;
+mod node_rows;
 mod role_blocker;
 mod rule;
 mod wording;

@@ -1,7 +1,7 @@
 //! A node role that is a cluster administrator.
 
-use super::{Behaviour, Check, Explanation, Fault, Rule};
-use crate::core::aws_auth::MASTERS_GROUP;
+use super::{Behaviour, Check, Explanation, Fault, Rule, node_rows, wording};
+use crate::core::aws_auth::{AwsAuth, MASTERS_GROUP, RowRef};
 use crate::core::commands::Commands;
 use crate::core::coverage::{ClusterView, Identity, NodeRole, RoleEntry};
 use crate::core::finding::{Fix, RuleId, Severity};
@@ -14,13 +14,18 @@ pub static RULE: Rule = Rule {
     explanation: Explanation {
         severity: "high",
         detects: "A node role is in `system:masters`, or has `AmazonEKSClusterAdminPolicy` for \
-                  the whole cluster.",
+                  the whole cluster. `check` finds the row that has a `system:node:` username \
+                  and `system:masters`.",
         breaks: "Any pod that reaches instance metadata is a cluster administrator.",
         example: "Someone adds `system:masters` to the node row to make an error go away.",
         repair: "Take the group off the row, or the policy off the access entry.",
-        blind_spots: "Other groups that your RBAC binds to `cluster-admin`.",
+        blind_spots: "Other groups that your RBAC binds to `cluster-admin`. `check` knows a node's \
+                      row only by its username, and sees no access entries.",
     },
-    check: Check::Cluster(check),
+    check: Check::ClusterOrManifest {
+        cluster: check,
+        manifest: check_manifest,
+    },
     behaviour: Behaviour {
         judges_an_identity: true,
         ..Behaviour::USUAL
@@ -109,4 +114,26 @@ fn remove_policy(
     }
     let command = Commands::new(cluster.account()).disassociate(cluster.id(), principal, policy);
     Fix::new("Take the policy off the access entry.", [command])
+}
+
+fn check_manifest(aws_auth: &AwsAuth) -> Vec<Fault> {
+    node_rows::in_force(aws_auth)
+        .filter(|found| found.row.mapping.has_group(MASTERS_GROUP))
+        .map(privileged_row)
+        .collect()
+}
+
+fn privileged_row(found: RowRef) -> Fault {
+    let summary = format!(
+        "The aws-auth row for {} gives nodes `{MASTERS_GROUP}`, so any pod that reaches their \
+         credentials owns the cluster.",
+        code(&found.row.mapping.arn)
+    );
+    let evidence = vec![wording::row_identity(&found)];
+    let fix = Fix::by_hand(format!(
+        "Take `{MASTERS_GROUP}` off the row. If people run the cluster through this role, first \
+         give them one of their own."
+    ));
+    node_rows::fault(Severity::High, found, summary, evidence, fix)
+        .at(found.locate("this row grants system:masters"))
 }

@@ -34,6 +34,12 @@ pub enum Check {
     /// Runs once for each cluster, even one that is not in EKS and is known only from tags. Its
     /// faults are that cluster's.
     Cluster(fn(&ClusterView) -> Vec<Fault>),
+    /// Like `Cluster`, for a fault of which a part shows in aws-auth alone. `manifest` finds that
+    /// part, and runs only on the manifests given to `check`.
+    ClusterOrManifest {
+        cluster: fn(&ClusterView) -> Vec<Fault>,
+        manifest: fn(&AwsAuth) -> Vec<Fault>,
+    },
     /// Runs on each cluster's aws-auth, and without a cluster on each manifest given to `check`.
     AwsAuth(fn(&AwsAuth, Option<&ClusterView>) -> Vec<Fault>),
     /// Runs once for the account. Its faults have no region or cluster unless it gives them one.

@@ -1,7 +1,10 @@
 //! A node role that is mapped, but not as the kind of node that it runs.
 
+use std::collections::HashMap;
+
 use super::rule::keeps_the_same_nodes_out;
-use super::{Behaviour, Check, Explanation, Fault, Rule, wording};
+use super::{Behaviour, Check, Explanation, Fault, Rule, node_rows, wording};
+use crate::core::aws_auth::{AwsAuth, FoldedArn, Mapping, NODES_GROUP, RowRef, has_placeholder};
 use crate::core::coverage::{
     ClusterView, Identity, Mismatch, NodeKind, NodeRole, NodeSource, RoleEntry,
 };
@@ -19,7 +22,9 @@ pub static RULE: Rule = Rule {
                   `system:node:` username or `system:nodes`, an access entry of the wrong type, \
                   an Auto Mode entry without `AmazonEKSAutoNodePolicy`, or one role for both EC2 \
                   and Fargate. High for Windows without `eks:kube-proxy-windows` or on another \
-                  type of EC2 entry, and for Fargate without `system:node-proxier`.",
+                  type of EC2 entry, and for Fargate without `system:node-proxier`. \
+                  `check` finds the row that has a `system:node:` username and lacks \
+                  `system:nodes`.",
         breaks: "Nodes authenticate and are refused when they register. In the high cases they \
                  join, and DNS or services fail.",
         example: "Karpenter's role gets a `STANDARD` access entry, which wins over its correct \
@@ -29,9 +34,14 @@ pub static RULE: Rule = Rule {
         blind_spots: "How nodes name themselves: `{{SessionName}}` and an `EC2` entry are accepted \
                       for any node on EC2, although they need nodes named by instance id. The OS \
                       of a custom AMI shows only while an instance runs. RBAC that you added for \
-                      a node role is not read.",
+                      a node role is not read. `check` knows a node's row only by its username, \
+                      and sees neither the kind of node nor an access entry that overrides the \
+                      row.",
     },
-    check: Check::Cluster(check),
+    check: Check::ClusterOrManifest {
+        cluster: check,
+        manifest: check_manifest,
+    },
     behaviour: Behaviour {
         breaks_a_link: true,
         keeps_nodes_out: true,
@@ -153,4 +163,62 @@ fn mend(cluster: &ClusterView, identity: Identity, role: &NodeRole) -> Fix {
         // The entry suits some of the role's sources, and so it must stay.
         Obstacle::MixedNodes.advice()
     }
+}
+
+/// Every kind of node needs `system:nodes`, so its lack is a fault whatever runs under the role.
+fn check_manifest(aws_auth: &AwsAuth) -> Vec<Fault> {
+    let with_group: HashMap<FoldedArn, RowRef> = aws_auth
+        .live_rows()
+        .filter(|found| found.row.mapping.has_group(NODES_GROUP))
+        .map(|found| (found.row.mapping.folded_arn(), found))
+        .collect();
+    node_rows::in_force(aws_auth)
+        .filter(|found| !found.row.mapping.has_group(NODES_GROUP))
+        .map(|found| lacks_nodes_group(found, with_group.get(&found.row.mapping.folded_arn())))
+        .collect()
+}
+
+/// `overridden` is another row for the same ARN, which has the group.
+fn lacks_nodes_group(found: RowRef, overridden: Option<&RowRef>) -> Fault {
+    let row = &found.row.mapping;
+    let summary = format!(
+        "The aws-auth row for {} has a node's username and lacks `{NODES_GROUP}`, so its nodes \
+         cannot register.",
+        code(&row.arn)
+    );
+    let mut evidence = vec![wording::row_identity(&found)];
+    if let Some(overridden) = overridden {
+        evidence.push(format!(
+            "{} has the group, but this row overrides it, and groups are not merged",
+            overridden.line()
+        ));
+    }
+    let fix = Fix::by_hand(how_to_add_group(row));
+    node_rows::fault(Severity::Critical, found, summary, evidence, fix)
+        .at(found.locate("this row lacks system:nodes"))
+}
+
+fn how_to_add_group(row: &Mapping) -> String {
+    let mut advice = format!("Add `{NODES_GROUP}` to the row's groups.");
+    let look_alike = row
+        .groups
+        .iter()
+        .find(|group| group.to_ascii_lowercase().contains(NODES_GROUP));
+    if let Some(group) = look_alike {
+        advice += &format!(
+            " {} is another group: each must be an item of its own, in lower case, and indented \
+             like the others.",
+            code(group)
+        );
+    }
+    if row.groups.iter().any(|group| has_placeholder(group)) {
+        advice += " If a placeholder stands for it, render the file first.";
+    }
+    if row.username == NodeKind::Fargate.username()
+        && let Some(group) = NodeKind::Fargate.extra_group()
+        && !row.has_group(group)
+    {
+        advice += &format!(" If the role is a Fargate profile's, add `{group}` too.");
+    }
+    advice
 }
