@@ -72,9 +72,12 @@ pub enum CommandArgs {
     },
     /// Judge aws-auth manifests offline
     Check {
-        /// YAML or JSON files that hold the ConfigMap; - is standard input
+        /// YAML or JSON files that hold the ConfigMap, or a patch of it; - is standard input
         #[arg(required = true, value_name = "FILE")]
         files: Vec<PathBuf>,
+        /// Take ${NAME} in an ARN for a value to come, and judge the rest
+        #[arg(long)]
+        allow_placeholders: bool,
         #[command(flatten)]
         report: ReportArgs,
     },

@@ -8,17 +8,23 @@ use jiff::Timestamp;
 use super::args::ReportArgs;
 use super::{CliError, Exit, console, suppressions};
 use crate::core::audit::{self, Findings, Report};
-use crate::core::aws_auth::MAP_ROLES;
-use crate::core::aws_auth::manifest::{self, Manifest};
+use crate::core::aws_auth::{Placeholders, manifest};
 use crate::core::config::Config;
 use crate::core::finding::Finding;
 use crate::core::input::{InputError, TextFile};
 use crate::core::text::count;
 use crate::io::files;
 
-pub(super) fn run(paths: &[PathBuf], args: &ReportArgs) -> Result<Exit, CliError> {
+pub(super) fn run(
+    paths: &[PathBuf],
+    allow_placeholders: bool,
+    args: &ReportArgs,
+) -> Result<Exit, CliError> {
     let config = files::read_config(args.config.as_deref())?;
     let mut checked = CheckedManifests::default();
+    if allow_placeholders {
+        checked.allow_placeholders();
+    }
     let mut seen = BTreeSet::new();
     for path in paths {
         let is_new = seen.insert(path);
@@ -34,15 +40,22 @@ pub(super) fn run(paths: &[PathBuf], args: &ReportArgs) -> Result<Exit, CliError
 /// What the files so far have yielded. Only one file is in memory at a time.
 #[derive(Default)]
 pub struct CheckedManifests {
+    placeholders: Placeholders,
     count: usize,
     findings: Vec<Finding>,
 }
 
 impl CheckedManifests {
-    /// Judges each manifest in the file, and warns of one that maps no roles.
+    /// Takes each `${NAME}` in an ARN of the files that follow for a value to come.
+    pub fn allow_placeholders(&mut self) {
+        self.placeholders = Placeholders::Allowed;
+    }
+
+    /// Judges each manifest or patch in the file, and warns of one that maps no roles.
     pub fn add_file(&mut self, file: &TextFile) -> Result<(), InputError> {
-        for (index, manifest) in manifest::find(file)?.iter().enumerate() {
-            if maps_no_roles(manifest) {
+        for (index, manifest) in manifest::find_with_patches(file)?.iter_mut().enumerate() {
+            manifest.placeholders = self.placeholders;
+            if manifest.maps_no_roles() {
                 console::warning(&format!(
                     "{}: aws-auth has no rows under `data.mapRoles`, so it maps no nodes",
                     file.name
@@ -59,9 +72,4 @@ impl CheckedManifests {
         let findings = Findings::new(self.findings, config, now);
         Report::new(findings, count(self.count, "aws-auth manifest"))
     }
-}
-
-fn maps_no_roles(manifest: &Manifest) -> bool {
-    let rows = manifest.map.data.get(MAP_ROLES);
-    rows.is_none_or(|rows| rows.trim().is_empty())
 }

@@ -86,7 +86,11 @@ async fn dispatch(command: CommandArgs) -> Result<Exit, CliError> {
         CommandArgs::Access(args) => access::run(&args).await,
         CommandArgs::Why(args) => why::run(&args).await,
         CommandArgs::Snapshot { scope, .. } => snapshot::run(&scope).await,
-        CommandArgs::Check { files, report } => check::run(&files, &report),
+        CommandArgs::Check {
+            files,
+            allow_placeholders,
+            report,
+        } => check::run(&files, allow_placeholders, &report),
         CommandArgs::WhatIf {
             change,
             source,

@@ -71,7 +71,7 @@ pub fn snapshot_with_memories(
 /// `name` must differ between the manifests of one run, since the findings' ids derive from it.
 /// The configuration is not applied yet: pass the findings of all manifests to [`Findings::new`].
 pub fn manifest(manifest: &Manifest, name: &str) -> Result<Vec<Finding>, InputError> {
-    let mut findings = judge_aws_auth(&manifest.read()?, name);
+    let mut findings = judge_aws_auth(&manifest.read_unless_template()?, name);
     point_into_file(&mut findings, manifest);
     Ok(findings)
 }

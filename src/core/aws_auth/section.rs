@@ -140,6 +140,11 @@ impl Section {
         earlier.arn != row.mapping.arn && !earlier.same_identity(&row.mapping)
     }
 
+    /// Whether it parses, and to no rows at all, as `[]` or a comment does.
+    pub(super) fn is_empty(&self) -> bool {
+        self.broken.is_none() && self.rows.is_empty()
+    }
+
     pub(super) fn row_refs(&self) -> impl Iterator<Item = RowRef<'_>> {
         (0..self.rows.len()).filter_map(|index| self.row_ref(index))
     }

@@ -6,9 +6,11 @@ use std::rc::Rc;
 
 use regex_lite::Regex;
 
-use super::{Manifest, Placement};
+use super::{Manifest, Markup, Placement, other_files};
 use crate::core::aws_auth::go_yaml::{self, Entry, Node};
-use crate::core::aws_auth::{MAP_ROLES, MAX_BYTES, SyntaxError, is_mapping_key};
+use crate::core::aws_auth::{
+    MAP_ROLES, MAP_USERS, MAX_BYTES, Placeholders, SyntaxError, is_mapping_key,
+};
 use crate::core::input::{InputError, TextFile};
 use crate::core::lines::Lines;
 use crate::core::model::ConfigMap;
@@ -19,21 +21,32 @@ const LONGEST_QUOTED_VALUE: usize = 80;
 
 /// Every aws-auth ConfigMap in the file; an error if there is none.
 pub fn find(file: &TextFile) -> Result<Vec<Manifest<'_>>, InputError> {
+    find_where(file, is_aws_auth)
+}
+
+/// Like [`find`], with each `kubectl patch` of the rows. A patch says nothing of the keys that it
+/// lacks, so it must never be taken for all that a cluster will have.
+pub fn find_with_patches(file: &TextFile) -> Result<Vec<Manifest<'_>>, InputError> {
+    find_where(file, |object| is_aws_auth(object) || is_patch(object))
+}
+
+fn find_where(
+    file: &TextFile,
+    is_wanted: fn(&Node) -> bool,
+) -> Result<Vec<Manifest<'_>>, InputError> {
     let lines = Rc::new(Lines::new(&file.text));
-    let roots = parse(&file.text).map_err(|error| error_in_file(file, &lines, &error))?;
+    let roots = parse(&file.text).map_err(|error| does_not_parse(file, &lines, error))?;
     let objects = objects_in(&roots);
 
     let mut manifests = Vec::new();
     for object in &objects {
-        if first_mismatch(object).is_none() {
+        if is_wanted(object) {
             let manifest = read_manifest(object, file, &lines);
             manifests.push(manifest.map_err(|error| error_in_file(file, &lines, &error))?);
         }
     }
     if manifests.is_empty() {
-        let hint = near_miss_hint(&objects, &lines).unwrap_or_default();
-        let problem = format!("it holds no ConfigMap named aws-auth in kube-system{hint}");
-        return Err(file.error(problem));
+        return Err(holds_no_aws_auth(file, &lines, &objects));
     }
     Ok(manifests)
 }
@@ -43,18 +56,36 @@ fn error_in_file(file: &TextFile, lines: &Lines, error: &SyntaxError) -> InputEr
     file.error(format!("line {line}: {}", error.problem))
 }
 
+fn does_not_parse(file: &TextFile, lines: &Lines, mut error: SyntaxError) -> InputError {
+    if error.exceeds_limit {
+        return error_in_file(file, lines, &error);
+    }
+    if let Some(advice) = other_files::advice_for_terraform(file) {
+        error.problem += &format!("; {advice}");
+    } else if let Some(markup) = Markup::that_breaks(&file.text, |text| parse(text).is_ok()) {
+        let line = lines.number(markup.offset);
+        error.problem += &format!("; on line {line}, {}", markup.advice());
+    }
+    error_in_file(file, lines, &error)
+}
+
+fn holds_no_aws_auth(file: &TextFile, lines: &Lines, objects: &[&Node]) -> InputError {
+    let hint = if objects.iter().any(|object| is_patch(object)) {
+        Some(other_files::PATCH.to_owned())
+    } else {
+        near_miss_hint(objects, lines)
+            .or_else(|| other_files::advice(file, objects).map(str::to_owned))
+    };
+    let problem = "it holds no ConfigMap named aws-auth in kube-system";
+    match hint {
+        Some(hint) => file.error(format!("{problem}; {hint}")),
+        None => file.error(problem),
+    }
+}
+
 /// The root of each document.
 fn parse(text: &str) -> Result<Vec<Rc<Node>>, SyntaxError> {
-    match go_yaml::parse_all(&without_surrogates(text)) {
-        Ok(documents) => Ok(documents.roots),
-        Err(mut error) => {
-            let looks_like_helm = text.contains("{{ ") || text.contains("{{- ");
-            if looks_like_helm && !error.exceeds_limit {
-                error.problem += "; if this is a template, render it first";
-            }
-            Err(error)
-        }
-    }
+    Ok(go_yaml::parse_all(&without_surrogates(text))?.roots)
 }
 
 /// JSON writes an emoji as two escapes that YAML refuses, so they are replaced.
@@ -81,6 +112,15 @@ fn objects_in(nodes: &[Rc<Node>]) -> Vec<&Node> {
         objects.extend(objects_in(list.items()));
     }
     objects
+}
+
+fn is_aws_auth(object: &Node) -> bool {
+    first_mismatch(object).is_none()
+}
+
+/// A patch names no object, so only its keys show that it is meant for aws-auth.
+fn is_patch(object: &Node) -> bool {
+    object.entries().len() == 1 && (has_data(object, MAP_ROLES) || has_data(object, MAP_USERS))
 }
 
 /// What keeps an object from being aws-auth, if anything does. It completes "the object …".
@@ -116,16 +156,23 @@ fn describe_field(field: &str, value: Option<&str>) -> String {
 
 /// Says why the first object that has `mapRoles` is not aws-auth.
 fn near_miss_hint(objects: &[&Node], lines: &Lines) -> Option<String> {
-    let object = objects.iter().find(|object| has_map_roles(object))?;
+    let object = objects.iter().find(|object| has_data(object, MAP_ROLES))?;
     let line = lines.number(object.span.start);
     let mismatch = first_mismatch(object)?;
-    Some(format!("; the object at line {line} {mismatch}"))
+    let mut hint = format!("the object at line {line} {mismatch}");
+    let markup = ["name", "namespace"]
+        .into_iter()
+        .find_map(|field| Markup::first_in(metadata(object, field)?));
+    if let Some(markup) = markup {
+        hint += &format!("; {}", markup.advice());
+    }
+    Some(hint)
 }
 
-fn has_map_roles(object: &Node) -> bool {
+fn has_data(object: &Node, key: &str) -> bool {
     object
         .get("data")
-        .is_some_and(|data| data.get(MAP_ROLES).is_some())
+        .is_some_and(|data| data.get(key).is_some())
 }
 
 fn read_manifest<'a>(
@@ -146,6 +193,8 @@ fn read_manifest<'a>(
     }
     Ok(Manifest {
         map,
+        placeholders: Placeholders::Literal,
+        is_patch: is_patch(object),
         file,
         lines: Rc::clone(lines),
         placements,
@@ -158,7 +207,10 @@ fn data_entries(object: &Node) -> Result<&[Entry], SyntaxError> {
         return Ok(&[]);
     };
     if !data.is_map() && !data.is_null() {
-        let problem = format!("`data` is {}, not a map", data.type_name());
+        let mut problem = format!("`data` is {}, not a map", data.type_name());
+        if let Some(markup) = data.as_text().and_then(Markup::first_in) {
+            problem += &format!("; {}", markup.advice());
+        }
         return Err(SyntaxError::new(data.span.start, problem));
     }
     Ok(data.entries())
