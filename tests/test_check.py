@@ -6,7 +6,7 @@ import re
 import pytest
 import yaml
 
-from support.world import row
+from support.world import ACCOUNT, row
 
 ROWS = row("arn:aws:iam::111122223333:role/node") + row("")
 OBJECT = {
@@ -123,3 +123,90 @@ def test_a_what_if_points_into_the_file_in_order_also_for_what_is_suppressed(aws
     suppressed = aws.report(*change, "--config", config, stdin=STYLES["block"])["suppressed"]
     for findings in (active, [each["finding"] for each in suppressed]):
         assert [finding["location"]["line"] for finding in findings] == [12, 15, 18, 21, 24]
+
+
+NODE = "arn:aws:iam::111122223333:role/node"
+TO_COME = "arn:aws:iam::${ACCOUNT_ID}:role/node"
+
+
+def with_rows(rows):
+    return yaml.safe_dump(OBJECT | {"data": {"mapRoles": rows}})
+
+
+def rules(report):
+    return [finding["rule"] for finding in report["findings"]]
+
+
+@pytest.mark.parametrize("kind", ["EC2_LINUX", "EC2_WINDOWS", "FARGATE_LINUX"])
+def test_a_nodes_row_is_judged_without_an_account(aws, kind):
+    sound = row(NODE, kind)
+    for rows, expected in [
+        (sound, []),
+        (sound.replace(", system:nodes", ""), ["wrong-node-identity"]),
+        (sound.replace("system:nodes", "system:nodes, system:masters"), ["privileged-node-role"]),
+    ]:
+        report = aws.report("check", "-", stdin=with_rows(rows))
+        assert (rules(report), report["status"]) == (expected, len(expected))
+    assert not aws.calls
+
+
+def test_a_cluster_judges_such_a_row_only_if_nodes_use_its_role(aws):
+    aws.load({"roles": {"idle": None}, "clusters": {"prod": {}}})
+    rows = row(f"arn:aws:iam::{ACCOUNT}:role/idle").replace("system:nodes", "system:masters")
+    report = aws.report("what-if", "aws-auth", "prod", "-", stdin=with_rows(rows))
+    assert not {"wrong-node-identity", "privileged-node-role"} & set(rules(report))
+
+
+@pytest.mark.parametrize("rows", ["[]", "[ ]\n", "---\n[]\n", "[] # none", "# - rolearn: old\n", "null", "", None])
+def test_an_empty_list_gets_the_warning_of_an_absent_key(aws, rows):
+    absent = aws.run("check", "-", stdin=yaml.safe_dump(OBJECT | {"data": {}}))
+    empty = aws.run("check", "-", stdin=with_rows(rows))
+    assert empty.returncode == 0 and empty.stderr == absent.stderr and "maps no nodes" in empty.stderr
+
+
+@pytest.mark.parametrize("dump", [yaml.safe_dump, json.dumps], ids=["yaml", "json"])
+def test_a_patch_is_judged_and_warned_of_only_if_it_empties_the_roles(aws, dump):
+    assert rules(aws.report("check", "-", stdin=dump({"data": {"mapRoles": ROWS}}))) == ["blank-role-arn"]
+    for data, is_warned in [({"mapUsers": "[]"}, False), ({"mapRoles": "[]"}, True), ({"mapRoles": None}, True)]:
+        done = aws.run("check", "-", stdin=dump({"data": data}))
+        assert (done.returncode, "maps no nodes" in done.stderr) == (0, is_warned)
+
+
+def test_a_what_if_refuses_a_patch(aws):
+    done = aws.run("what-if", "aws-auth", "prod", "-", stdin=json.dumps({"data": {"mapRoles": ROWS}}))
+    assert done.returncode == 2 and "a patch, not a whole ConfigMap" in done.stderr
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        (BLOCK + "${NODE_ROWS}\n", "render it first, probably with `envsubst`"),
+        (HEAD + "  mapRoles: ${rows}\n", "render it first, probably with Terraform's `templatefile`"),
+        (BLOCK + "    %{ endfor ~}\n", "render it first, probably with Terraform's `templatefile`"),
+        ("{{- if .Values.enabled }}\n" + BLOCK + "{{- end }}\n", "render it first, probably with `helm template`"),
+        ("kind: EC2NodeClass\n", "`eks-role-auditor what-if manifest CLUSTER FILE`"),
+        (ROWS, "bare list of rows"),
+    ],
+    ids=["envsubst", "all-of-the-rows", "directive", "helm", "node-class", "rows"],
+)
+def test_a_refusal_says_what_to_do_instead(aws, content, advice):
+    done = aws.run("check", "-", stdin=content)
+    assert (done.returncode, done.stdout) == (2, "") and advice in done.stderr
+
+
+def test_placeholders_are_allowed_on_request_and_the_rest_is_judged(aws):
+    rows = row(TO_COME) + row("${JOBS_ROLE_ARN}")
+    findings = aws.report("check", "-", stdin=with_rows(rows))["findings"]
+    assert ["--allow-placeholders" in finding["fix"]["summary"] for finding in findings] == [True, True]
+    for more, expected in [
+        ("", []),
+        (row(""), ["blank-role-arn"]),
+        (row(TO_COME.replace("role/", "instance-profile/")), ["invalid-role-arn"]),
+    ]:
+        assert rules(aws.report("check", "-", "--allow-placeholders", stdin=with_rows(rows + more))) == expected
+
+
+def test_a_clusters_placeholder_is_not_excused(aws):
+    aws.load({"clusters": {"prod": {}}})
+    report = aws.report("what-if", "aws-auth", "prod", "-", stdin=with_rows(row(TO_COME)))
+    assert "invalid-role-arn" in rules(report) and "--allow-placeholders" not in json.dumps(report)

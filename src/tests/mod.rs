@@ -13,6 +13,7 @@
 mod alerts;
 mod cases;
 mod catalogue;
+mod check;
 mod findings_topic;
 mod formats;
 mod generated;

@@ -147,13 +147,23 @@ pub fn why(snapshot: &Value, target: &str, config: &str) -> Result<Explained, St
 
 /// `check` on one file.
 pub fn check(file_name: &str, content: &str) -> Outcome {
+    check_with(file_name, content, &[]).unwrap()
+}
+
+/// `check FILE FLAGS`, or why it refuses the file.
+pub fn check_with(file_name: &str, content: &str, flags: &[&str]) -> Result<Outcome, String> {
     let input = TextFile {
         name: file_name.into(),
         text: content.into(),
     };
     let mut checked = CheckedManifests::default();
-    checked.add_file(&input).unwrap();
-    Outcome(checked.into_report(&Config::default(), NOW))
+    if flags.contains(&"--allow-placeholders") {
+        checked.allow_placeholders();
+    }
+    checked
+        .add_file(&input)
+        .map_err(|error| error.to_string())?;
+    Ok(Outcome(checked.into_report(&Config::default(), NOW)))
 }
 
 /// The finding, if any, of a `CreateRole` call that IAM refused as invalid.
