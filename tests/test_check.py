@@ -208,5 +208,6 @@ def test_placeholders_are_allowed_on_request_and_the_rest_is_judged(aws):
 
 def test_a_clusters_placeholder_is_not_excused(aws):
     aws.load({"clusters": {"prod": {}}})
-    report = aws.report("what-if", "aws-auth", "prod", "-", stdin=with_rows(row(TO_COME)))
-    assert "invalid-role-arn" in rules(report) and "--allow-placeholders" not in json.dumps(report)
+    for form in ["text", "json", "markdown", "sarif"]:
+        output = aws.run("what-if", "aws-auth", "prod", "-", "--format", form, stdin=with_rows(row(TO_COME))).stdout
+        assert "invalid-role-arn" in output and "--allow-placeholders" not in output

@@ -21,12 +21,11 @@ pub static RULE: Rule = Rule {
                   twin row without it.",
         breaks: "The role or user that the row was meant for is not mapped by it.",
         example: "`rolearn: arn:aws:iam::111122223333:instance-profile/workers`",
-        repair: "Write the role's own ARN without its path, or remove the row. In a file \
-                 that is rendered later, `check --allow-placeholders` takes `${NAME}` for a value \
-                 to come.",
+        repair: "Write the role's own ARN without its path, or remove the row.",
         blind_spots: "A well-formed ARN of the wrong role or user, such as a user's without its \
                       path. Under either key, the authenticator matches roles, users, federated \
-                      users and an account's root.",
+                      users and an account's root. What a `${NAME}` will become: \
+                      `check --allow-placeholders` takes it for a value that suits its place.",
     },
     check: Check::AwsAuth(check),
     behaviour: Behaviour::USUAL,
