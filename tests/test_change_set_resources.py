@@ -245,7 +245,7 @@ def test_a_new_auto_scaling_group_needs_a_mapping_if_it_is_for_a_cluster(change)
     assert_passes(change(account(), None, pool() | {"Group": scaling_group(tag="web")}))
 
 
-# Managed groups and Fargate profiles
+# Managed groups, Fargate profiles and the VPC CNI
 
 
 @pytest.mark.parametrize("mode", MODES)
@@ -298,6 +298,23 @@ def test_eks_maps_the_role_of_a_new_fargate_profile_which_must_be_sound(change, 
 
     assert_passes(change(account(mode), None, fargate("fargate")))
     assert_finds(change(account(mode), None, fargate("ec2")), ("wrong-trust-policy", "Role"))
+
+
+def test_the_cnis_role_may_be_replaced_if_the_add_on_follows_it(change):
+    def cni(logical):
+        addon = {"ClusterName": "prod", "AddonName": "vpc-cni", "ServiceAccountRoleArn": arn_of(logical)}
+        return {logical: cni_role, "Addon": resource("AWS::EKS::Addon", **addon)}
+
+    statement = {
+        "Effect": "Allow",
+        "Action": "sts:AssumeRoleWithWebIdentity",
+        "Principal": {"Federated": "${provider_arn:prod}"},
+        "Condition": {"StringEquals": {"${issuer:prod}:sub": "system:serviceaccount:kube-system:aws-node"}},
+    }
+    cni_role = role(policies=["AmazonEKS_CNI_Policy"], AssumeRolePolicyDocument={"Statement": [statement]})
+    world = account(prod={"cni": "pool-Role"})
+    assert_passes(change(world, cni("Role"), cni("Renamed")))
+    assert rules(change(world, {"Role": cni_role}, {"Renamed": cni_role})) == {"broken-cni-role"}
 
 
 # Access entries and the cluster's mode
@@ -364,6 +381,12 @@ def test_removing_cdks_resource_deletes_aws_auth(change, successor):
     report = change(account("CONFIG_MAP"), {"AwsAuth": aws_auth}, new)
     assert report["status"] == 1 and ("unmapped-node-role", "system") in faults(report)
     assert_passes(change(account("API"), {"AwsAuth": aws_auth}, new))
+
+
+def test_two_cdk_resources_that_write_different_rows_do_not_pass(change):
+    """CloudFormation applies them in any order."""
+    both = {"A": cdk_aws_auth(role_arn("system")), "B": cdk_aws_auth(role_arn("system"), role_arn("karpenter"))}
+    assert change(account("CONFIG_MAP", **KARPENTER), {}, both)["status"] != 0
 
 
 def test_a_retained_cdk_resource_leaves_aws_auth(change):

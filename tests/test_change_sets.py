@@ -56,6 +56,19 @@ def test_an_arn_says_which_region_to_read(aws):
     assert_finds(aws.report("what-if", "change-set", change_set_arn(stack)), FAULT)
 
 
+@pytest.mark.parametrize("scope", ["--all-regions", "--region eu-west-1 --region us-east-1"])
+def test_a_role_is_judged_for_nodes_outside_the_stacks_region(aws, scope):
+    aws.load(HARMFUL.add_to(account(groups={"general": "iam-Role"}, prod={"region": "eu-west-1"})))
+    assert "--all-regions" in aws.run(*command(HARMFUL)).stderr
+    assert_finds(aws.report(*command(HARMFUL), *scope.split()), FAULT)
+
+
+def test_the_verdict_counts_the_node_sources_that_the_change_adds(aws):
+    stack = adding({"Group": nodegroup(arn_of("Role"))})
+    aws.load(stack.add_to(account()))
+    assert "Checked 2 node sources" in " ".join(aws.run(*command(stack)).stdout.split())
+
+
 def test_it_waits_for_a_set_that_is_being_made(aws):
     assert_finds(judge(aws, WORLD, replace(HARMFUL, change_set={"pending": 1})), FAULT)
 
