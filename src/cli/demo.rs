@@ -1,5 +1,5 @@
 //! `demo`: the real rules on a built-in snapshot, which holds the three faults that the project
-//! comes from. As text, it also shows an alert, `why` and a what-if.
+//! comes from. As text, it also shows an alert, `why` and two what-ifs.
 
 use anstyle::Style;
 use jiff::Timestamp;
@@ -37,7 +37,7 @@ pub fn sample() -> serde_json::Result<Snapshot> {
     serde_json::from_str(include_str!("demo.json"))
 }
 
-/// One night's story: the alert, `why` for one of its nodes, the whole audit, and a what-if.
+/// One night's story: the alert, `why` for one of its nodes, the whole audit, and two what-ifs.
 fn tour(snapshot: &Snapshot, config: &Config, report: &Report) -> Result<String, CliError> {
     let mut sections = Vec::new();
     if let Some(alert) = alert_of_worst_place(report, snapshot.taken_at) {
@@ -67,6 +67,14 @@ fn tour(snapshot: &Snapshot, config: &Config, report: &Report) -> Result<String,
     let effects = what_if::judge(snapshot, &change, config, snapshot.taken_at)?;
     sections.push(section(
         "eks-role-auditor what-if auth-mode staging API",
+        &render(&effects, Format::Text),
+    ));
+
+    let change =
+        Change::CloudFormation(serde_json::from_str(include_str!("demo_change_set.json"))?);
+    let effects = what_if::judge(snapshot, &change, config, snapshot.taken_at)?;
+    sections.push(section(
+        "eks-role-auditor what-if change-set kube move-roles",
         &render(&effects, Format::Text),
     ));
     Ok(sections.join("\n"))
