@@ -338,7 +338,7 @@ pub struct ScopeArgs {
 pub struct SnapshotSourceArgs {
     #[command(flatten)]
     pub scope: ScopeArgs,
-    /// Read this saved snapshot, and make no AWS call
+    /// Read this saved snapshot in place of the account
     #[arg(long, global = true, value_name = "FILE")]
     pub snapshot: Option<PathBuf>,
 }

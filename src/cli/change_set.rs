@@ -5,9 +5,10 @@ use super::{CliError, load};
 use crate::core::model::{Arn, is_account_id, is_region};
 use crate::core::text::code;
 use crate::core::what_if::change_set::ChangeSet;
-use crate::io::collect::stacks::{Reader, SetAddress};
+use crate::io::collect::stacks::{ChangeSetError, Reader, SetAddress};
 
-/// A set is in the account and region of its ARN, or else in the first that the flags choose.
+/// A set is in the account and region of its ARN. Without one, it is looked for in the first
+/// `--account`, and in each `--region` in turn.
 pub async fn read(
     stack_or_arn: &str,
     name: Option<&str>,
@@ -42,8 +43,23 @@ pub async fn read(
         .first()
         .filter(|account| is_account_id(account));
     let session = accounts.session(account.unwrap_or(&accounts.own.account));
-    let reader = Reader::new(&session, accounts.own.region());
-    Ok(reader.change_set(&session, &address).await?)
+    let home = accounts.own.region();
+    let mut result = Reader::new(&session, home)
+        .change_set(&session, &address)
+        .await;
+    for region in scope
+        .region
+        .iter()
+        .filter(|region| *region != home && is_region(region))
+    {
+        if !matches!(result, Err(ChangeSetError::Missing { .. })) {
+            break;
+        }
+        result = Reader::new(&session, region)
+            .change_set(&session, &address)
+            .await;
+    }
+    Ok(result?)
 }
 
 /// The flags, widened to take in the set's own account and region.

@@ -63,8 +63,9 @@ pub(super) async fn run(
         ChangeArgs::ChangeSet { stack, name } => {
             let set = change_set::read(&stack, name.as_deref(), &source.scope).await?;
             let widened = change_set::source_for(&set, source);
+            let may_reach_further = set.changes_iam() && source.reads_only_the_default_region();
             let report = judge(&Change::CloudFormation(Box::new(set)), &widened, &config).await?;
-            if source.reads_only_the_default_region() {
+            if may_reach_further {
                 console::warning(
                     "roles are global, and only the nodes in the stack's region were checked; pass \
                      --all-regions, or each --region",
@@ -179,7 +180,7 @@ async fn judge_objects(
 }
 
 /// All that there is to judge in the file, and its aws-auth with the way back to its lines.
-pub fn objects_in(file: &TextFile) -> Result<(Objects, Option<Manifest<'_>>), InputError> {
+fn objects_in(file: &TextFile) -> Result<(Objects, Option<Manifest<'_>>), InputError> {
     let mut objects = Objects::read(file)?;
     if !objects.has_aws_auth() {
         return Ok((objects, None));

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::world::NOW;
 use crate::cli::Exit;
 use crate::cli::check::CheckedManifests;
-use crate::cli::what_if::{objects_in, only_manifest};
+use crate::cli::what_if::only_manifest;
 use crate::core::audit::{self, Report};
 use crate::core::config::Config;
 use crate::core::finding::{Finding, Resolution, Severity};
@@ -90,12 +90,6 @@ pub fn what_if(
         ["aws-auth", cluster, file] => {
             return what_if_aws_auth(&snapshot, cluster, &open(files, file)?, &config);
         }
-        ["manifest", cluster, file] => Change::Manifest {
-            cluster: cluster.into(),
-            objects: objects_in(&open(files, file)?)
-                .map_err(|error| error.to_string())?
-                .0,
-        },
         _ => return Err(format!("{words:?} is not a change")),
     };
     what_if::judge(&snapshot, &change, &config, NOW).map(Outcome)

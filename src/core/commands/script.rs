@@ -25,6 +25,10 @@ impl Script {
         self.0.iter().any(Command::uses_kubectl)
     }
 
+    pub fn changes_something(&self) -> bool {
+        self.guard().is_some()
+    }
+
     pub fn creates_a_role(&self) -> bool {
         self.0.iter().any(Command::creates_a_role)
     }

@@ -62,9 +62,10 @@ pub fn mend(account: AccountId, cluster: Option<ClusterId>, failure: &Failure) -
         FailureKind::NotModelled => Fix::by_hand(
             "Render what it would apply, and judge that with `eks-role-auditor what-if manifest`.",
         ),
-        FailureKind::NoNestedSet => {
-            Fix::by_hand("Create the change set again, with `--include-nested-stacks`.")
-        }
+        FailureKind::NoNestedSet => Fix::by_hand(
+            "Create the change set again with nested sets, as `aws cloudformation create-change-set \
+                 --include-nested-stacks` does.",
+        ),
         FailureKind::NotFound => Fix::by_hand(
             "Check the credentials, `--account` and `--region`, or take a new snapshot.",
         ),

@@ -21,7 +21,7 @@ pub enum StallCause {
     },
     RoleNameTaken(RoleName),
     RoleNameTooLong(RoleName),
-    /// A role or an instance profile is replaced by creating one of the same name first.
+    /// A role, an instance profile or a cluster is replaced by creating one of the same name first.
     ReplacedUnderOwnName(String),
     /// An instance profile is given this ARN, and IAM takes only a role's name.
     ProfileGivenArn(String),

@@ -112,7 +112,7 @@ fn summary(gap: &Gap) -> String {
         FailureKind::NotModelled | FailureKind::NoNestedSet => {
             format!("{call} cannot be read, so {lost}.")
         }
-        FailureKind::Other if gap.hides == Hides::EffectOfChange => {
+        FailureKind::Other if is_a_value_of_the_change(gap) => {
             format!("{call} is not known, so {lost}.")
         }
         FailureKind::NotFound => format!("{call} could not be found, so {lost}."),
@@ -121,6 +121,11 @@ fn summary(gap: &Gap) -> String {
         }
         _ => format!("{call} failed, so {lost}."),
     }
+}
+
+/// Whether it is no call that failed, but a value that a what-if cannot work out.
+fn is_a_value_of_the_change(gap: &Gap) -> bool {
+    gap.failure.kind == FailureKind::Other && matches!(gap.failure.call, Call::Other(_))
 }
 
 fn what_is_lost(gap: &Gap) -> &'static str {
@@ -157,7 +162,7 @@ fn evidence(gaps: &[&Gap], sources: &[&NodeSource], lock_out: Option<&LockOut>) 
 }
 
 fn mend(coverage: &Coverage, gap: &Gap) -> Fix {
-    if gap.hides == Hides::EffectOfChange && gap.failure.kind == FailureKind::Other {
+    if is_a_value_of_the_change(gap) {
         return Fix::by_hand("Work out the value yourself, or write it out in the template.");
     }
     fix::failed_read::mend(coverage.account(), gap.cluster_id(), gap.failure)

@@ -17,16 +17,18 @@ pub static RULE: Rule = Rule {
         detects: "In a what-if, AWS would refuse a step of the change. It removes or changes a \
                   role's export that another stack imports; creates an access entry that exists, \
                   or one twice; creates a role whose name is taken or too long; replaces a named \
-                  role or instance profile by creating one of the same name first; gives a \
-                  profile a role's ARN in place of its name; goes from `CONFIG_MAP` straight to \
+                  role, instance profile or cluster by creating one of the same name first; \
+                  gives a profile a role's ARN in place of its name; goes from `CONFIG_MAP` straight to \
                   `API`; or patches an aws-auth that does not exist. The rest of the change is \
                   still judged.",
         breaks: "CloudFormation rolls back, and Terraform stops with the change half made.",
         example: "kube-aws moved each pool's worker role out of the network stack, whose exports \
                   the pools still imported.",
         repair: "Take away what is in the way, or split the change in two. The finding says how.",
-        blind_spots: "Every other reason for which a change can fail, such as a quota or the \
-                      permissions of whoever applies it.",
+        blind_spots: "Every other reason for which a change can fail, such as a quota, the \
+                      permissions of whoever applies it, a named node group that is replaced under \
+                      its own name, or an access entry for a role that does not exist or in a \
+                      cluster in `CONFIG_MAP` mode.",
     },
     check: Check::Account(check),
     behaviour: Behaviour::USUAL,

@@ -2,6 +2,7 @@
 
 use super::edits::ClusterEdit;
 use super::objects::Object;
+use crate::core::aws_auth::manifest::Markup;
 use crate::core::input::{InputError, TextFile};
 use crate::core::lines::Lines;
 use crate::core::model::ConfigMap;
@@ -15,14 +16,10 @@ impl Objects {
     pub fn read(file: &TextFile) -> Result<Self, InputError> {
         let objects = Object::all_in_text(&file.text).map_err(|error| {
             let line = Lines::new(&file.text).number(error.offset);
-            let hint = if ["${", "%{", "{{"]
-                .iter()
-                .any(|mark| file.text.contains(mark))
-            {
-                "; if this is a template, render it first"
-            } else {
-                ""
-            };
+            let markup = Markup::first_in(&file.text);
+            let hint = markup
+                .map(|markup| format!("; {}", markup.advice()))
+                .unwrap_or_default();
             file.error(format!("line {line}: {}{hint}", error.problem))
         })?;
         for object in &objects {

@@ -13,9 +13,10 @@
 //!    on the change. [`access`] lists who gains or loses access.
 //! 5. [`steps`] says in which order to do things so that the change is safe. For a switch to `API`
 //!    mode, [`migration`] first works out what becomes of each row.
-//! 6. [`stand_ins`] puts addresses and logical ids in the place of names that had to be made up.
+//! 6. [`rewording`] makes the findings speak of the change, and not of the account.
 
 mod access;
+mod advice;
 mod apply;
 mod change;
 pub mod change_set;
@@ -30,6 +31,8 @@ mod mentions;
 mod migration;
 mod objects;
 mod reading;
+mod rewording;
+mod secrets;
 mod stack;
 mod stand_ins;
 mod steps;
@@ -43,14 +46,11 @@ pub use change::Change;
 use compare::Coverages;
 use edits::AccountEdit;
 use failed_reads::RelevantReads;
-use footprint::Footprint;
 use jiff::Timestamp;
 use locate::Site;
 use reading::Reading;
-use stand_ins::StandIns;
 
 use crate::core::audit::{self, Findings, Migration, PlannedChange, Report};
-use crate::core::commands::Script;
 use crate::core::config::Config;
 use crate::core::coverage::{Coverage, Memory};
 use crate::core::finding::{Finding, nodes_reached};
@@ -65,16 +65,12 @@ pub fn judge(
     now: Timestamp,
 ) -> Result<Report, String> {
     let site = locate::locate(change, before)?;
-    let Reading {
-        edits,
-        stand_ins,
-        mut not_judged,
-    } = match site {
+    let mut reading = match site {
         Some(site) => change.read(site),
         None => Reading::from(vec![target_is_hidden()]),
     };
+    let edits = std::mem::take(&mut reading.edits);
     let (after, mut applied) = snapshot_after(before, edits, site, now)?;
-    not_judged.append(&mut applied.idle_classes);
 
     let report_before = audit::snapshot(before, config, now);
     let coverages = site.and_then(|site| coverages_of(site, &after));
@@ -97,16 +93,16 @@ pub fn judge(
         }
         _ => compare::keep_what_is_new(&mut report.findings, &report_before.findings, None, None),
     }
-    report.extent = report_before.extent.clone();
-    if change.is_declared() {
-        remove_premature_commands(&mut report.findings, &applied.footprint, &stand_ins);
+    // What a change deletes was checked too.
+    if report.coverage.len() <= report_before.coverage.len() {
+        report.extent = report_before.extent.clone();
     }
-    if !stand_ins.is_empty() {
-        // A suppression names a role by its label too, so the configuration is applied again.
+    if change.is_declared() {
         let mut findings: Vec<Finding> = report.findings.all().cloned().collect();
         for finding in &mut findings {
-            stand_ins.replace_in(finding);
+            rewording::for_declared_change(finding, change, &reading, &applied.footprint);
         }
+        // A suppression can name a role by its address or logical id, so they are tried again.
         report.findings = Findings::new(findings, config, now);
     }
 
@@ -116,7 +112,7 @@ pub fn judge(
         nodes: nodes_reached(faults.iter().copied()).counted,
         steps: Vec::new(),
         access: Vec::new(),
-        not_judged,
+        not_judged: [reading.not_judged, applied.idle_classes].concat(),
         migration: None,
     };
     if let (Some(site), Some(coverages)) = (site, &coverages) {
@@ -129,7 +125,7 @@ pub fn judge(
                 .unwrap_or_default();
     }
     report.change = Some(planned);
-    stand_ins.replace_beside_findings(&mut report);
+    reading.stand_ins.replace_beside_findings(&mut report);
     Ok(report)
 }
 
@@ -197,21 +193,4 @@ fn target_is_hidden() -> AccountEdit {
         FailureKind::NotFound,
         "it is not in what could be read",
     ))
-}
-
-/// Nothing is wrong in the cluster yet, so a command that edits its aws-auth would be the wrong
-/// advice. And one for a role that the change creates cannot run before it.
-fn remove_premature_commands(findings: &mut Findings, footprint: &Footprint, stand_ins: &StandIns) {
-    let suppressed = findings.suppressed.iter_mut().map(|each| &mut each.finding);
-    for finding in findings.active.iter_mut().chain(suppressed) {
-        let commands = &mut finding.fix.commands;
-        let is_on_new_role = finding
-            .role
-            .as_ref()
-            .is_some_and(|role| footprint.created_roles.contains(role));
-        let names_a_stand_in = commands.items().iter().any(|item| stand_ins.occur_in(item));
-        if commands.uses_kubectl() || is_on_new_role || names_a_stand_in {
-            *commands = Script::default();
-        }
-    }
 }

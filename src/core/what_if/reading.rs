@@ -4,7 +4,9 @@ use std::sync::LazyLock;
 
 use regex_lite::Regex;
 
+use super::advice::Advice;
 use super::edits::AccountEdit;
+use super::secrets::Secrets;
 use super::stand_ins::StandIns;
 use crate::core::model::{Call, Failure, FailureKind};
 
@@ -19,6 +21,8 @@ pub struct Reading {
     pub stand_ins: StandIns,
     /// The resources that could bear on identity, and whose effect is not modelled.
     pub not_judged: Vec<String>,
+    pub advice: Vec<Advice>,
+    pub secrets: Secrets,
 }
 
 impl Reading {

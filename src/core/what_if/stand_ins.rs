@@ -22,10 +22,6 @@ impl StandIns {
         name
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
     pub fn occur_in(&self, text: &str) -> bool {
         self.replaced(text, str::to_owned) != text
     }

@@ -103,7 +103,8 @@ fn may_lose_its_cni(change: &Change, before: &ClusterView, after: &ClusterView) 
         .as_ref()
         .is_some_and(|objects| objects.cni_daemon_set.is_absent());
     // Whether a stack preserves it is in the template's properties, which are not read.
-    let may_be_removed = is_removed || matches!(change, Change::DeleteStack(_));
+    let may_be_removed =
+        is_removed || matches!(change, Change::DeleteStack(_) | Change::CloudFormation(_));
     loses_addon
         && may_be_removed
         && !matches!(before.cni(), Cni::DoesNotRun)

@@ -30,5 +30,7 @@ files:
           after_unknown: {arn: true, create_date: true, id: true, unique_id: true}
 expect:
   - {rule: stale-access-entry, severity: critical, cluster: prod, role: node}
+  # The provider has taken the old role out of the group's instance profile.
+  - {rule: missing-node-role, severity: critical, cluster: prod, role: node}
   # The plan attaches no policy to the new role.
   - {rule: missing-node-permissions, severity: high, cluster: prod, role: node}

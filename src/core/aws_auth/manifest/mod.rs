@@ -9,7 +9,7 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use markup::Markup;
+pub use markup::Markup;
 use placement::Placement;
 
 use super::section::WIDEST_EXCERPT;

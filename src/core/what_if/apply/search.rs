@@ -39,10 +39,14 @@ fn has_readable_cluster(region: &Region, name: &str) -> bool {
 
 /// What to report when [`find`] finds nothing.
 pub fn not_found(wanted: ClusterSearch) -> Failure {
+    let cluster = wanted.name.map_or_else(
+        || "its cluster".to_owned(),
+        |name| format!("its cluster, {name},"),
+    );
     Failure::new(
-        Call::Other(wanted.wanted_by),
+        Call::Other(format!("the cluster of {}", wanted.wanted_by)),
         FailureKind::NotFound,
-        "its cluster is not in the audited accounts and regions",
+        format!("{cluster} is not in the audited accounts and regions"),
     )
 }
 

@@ -2,6 +2,7 @@
 
 use serde_json::Value;
 
+use super::iam::collision;
 use super::policies::known_texts;
 use super::resource::{Kind, Resource};
 use super::tree::Side;
@@ -23,7 +24,7 @@ const SIZE: &str = "ScalingConfig/DesiredSize";
 const DEFAULT_SIZE: u32 = 2;
 
 /// `Ok(None)` if the property is not set.
-fn optional(resource: &Resource, side: Side, path: &str) -> Result<Option<String>, Failure> {
+pub fn optional(resource: &Resource, side: Side, path: &str) -> Result<Option<String>, Failure> {
     let value = resource.property(side, path);
     if is_known(&value) {
         Ok(value.as_str().map(str::to_owned))
@@ -68,7 +69,7 @@ pub fn write_cluster(cluster: &Resource) -> Result<Vec<AccountEdit>, Failure> {
     let new = |path| optional(cluster, Side::New, path);
     let mode = || Ok::<_, Failure>(new(MODE)?.as_deref().and_then(AuthMode::parse));
     let is_auto_mode = || Ok::<_, Failure>(new(AUTO_MODE)?.is_some_and(|flag| flag == "true"));
-    let mut edits = Vec::new();
+    let mut edits = collision(cluster, &name);
     let mut in_it = Vec::new();
     if cluster.is_created() {
         let has_ipv6 = cluster.property(Side::New, "KubernetesNetworkConfig/IpFamily") == "ipv6";

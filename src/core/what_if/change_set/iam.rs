@@ -8,7 +8,9 @@ use super::policies::{document, known_texts};
 use super::resource::{Fate, Resource};
 use super::tree::Side;
 use super::unknown::{is_known, known_text};
-use crate::core::model::{Failure, PolicyDocument, ProfileName, RoleName, Stall, StallCause};
+use crate::core::model::{
+    Failure, PolicyDocument, ProfileName, RoleName, Stall, StallCause, role_arn,
+};
 use crate::core::what_if::edits::{AccountEdit, GrantsEdit, ProfileEdit, RoleEdit};
 
 const TRUST: &str = "AssumeRolePolicyDocument";
@@ -22,7 +24,11 @@ pub fn write_role(role: &Resource) -> Result<Vec<AccountEdit>, Failure> {
     let mut edits = collision(role, &name);
     let mut of_role = Vec::new();
     if role.is_created() {
-        let arn = role.arn(Side::New).ok_or_else(|| role.unknown("Path"))?;
+        let set = role.scope.tree.set;
+        // Whatever names a role of unknown path by its ARN is unknown itself.
+        let arn = role
+            .arn(Side::New)
+            .unwrap_or_else(|| role_arn(&set.partition, &set.account, &name));
         of_role.push(RoleEdit::Create {
             arn,
             by: role.label(),
@@ -73,7 +79,8 @@ pub fn write_role(role: &Resource) -> Result<Vec<AccountEdit>, Failure> {
     Ok(edits)
 }
 
-fn collision(resource: &Resource, name: &str) -> Vec<AccountEdit> {
+/// The stall, if the resource is to be replaced under its own name.
+pub fn collision(resource: &Resource, name: &str) -> Vec<AccountEdit> {
     if resource.fate() != Fate::Collides {
         return Vec::new();
     }

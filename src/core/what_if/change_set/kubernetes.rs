@@ -1,5 +1,7 @@
 //! Reads the CDK's `Custom::AWSCDK-EKS-KubernetesResource`, which runs `kubectl` on a manifest.
 
+use std::collections::BTreeMap;
+
 use serde_json::Value;
 
 use super::eks::in_cluster;
@@ -7,7 +9,7 @@ use super::resource::{Fate, Resource};
 use super::tree::Side;
 use super::unknown::is_known_text;
 use crate::core::model::Failure;
-use crate::core::what_if::edits::{AccountEdit, AwsAuthEdit, ClusterEdit};
+use crate::core::what_if::edits::{AccountEdit, AwsAuthEdit, ClusterEdit, ClusterTarget};
 use crate::core::what_if::objects::Object;
 use crate::core::what_if::reading::Reading;
 
@@ -17,10 +19,7 @@ const MANIFEST: &str = "Manifest";
 /// the rows that others have added.
 pub fn write(resource: &Resource, reading: &mut Reading) -> Result<Vec<AccountEdit>, Failure> {
     let is_update = resource.fate() == Fate::Modified;
-    if is_update
-        && resource.attribute(Side::Old, "Properties")
-            == resource.attribute(Side::New, "Properties")
-    {
+    if resource.is_left_as_it_is() {
         return Ok(Vec::new());
     }
     let new = objects(resource, Side::New, reading);
@@ -59,14 +58,16 @@ pub fn delete(resource: &Resource, reading: &mut Reading) -> Result<Vec<AccountE
 
 /// `None`, with the resource listed as not judged, if the manifest cannot be read.
 fn objects(resource: &Resource, side: Side, reading: &mut Reading) -> Option<Vec<Object>> {
-    let manifest = resource.property(side, MANIFEST);
-    let parsed = manifest
-        .as_str()
-        .and_then(|text| serde_json::from_str::<Vec<Value>>(text).ok());
-    let Some(objects) = parsed else {
+    let objects = objects_in(resource, side);
+    if objects.is_none() {
         super::add_opaque(resource, reading);
-        return None;
-    };
+    }
+    objects
+}
+
+pub fn objects_in(resource: &Resource, side: Side) -> Option<Vec<Object>> {
+    let manifest = resource.property(side, MANIFEST);
+    let objects: Vec<Value> = serde_json::from_str(manifest.as_str()?).ok()?;
     Some(objects.iter().filter_map(Object::from_json).collect())
 }
 
@@ -80,4 +81,30 @@ fn is_known(object: &Object) -> bool {
             .all(|text| is_known_text(text)),
         Object::Pool { class, .. } => class.iter().all(|class| is_known_text(&class.name)),
     }
+}
+
+/// Of two resources that write one aws-auth, either may be the last, and so decide its rows.
+pub fn rivals_for_aws_auth(edits: &[AccountEdit]) -> Vec<AccountEdit> {
+    let mut first_writes = BTreeMap::new();
+    let mut rivals = Vec::new();
+    for edit in edits {
+        let AccountEdit::InCluster(ClusterTarget::Search(search), edits) = edit else {
+            continue;
+        };
+        for edit in edits {
+            if let ClusterEdit::AwsAuth(AwsAuthEdit::Put(map)) = edit
+                && let (first, first_map) = *first_writes
+                    .entry(&search.name)
+                    .or_insert((&search.wanted_by, map))
+                && first_map != map
+            {
+                let what = format!(
+                    "which of {first} and {} writes aws-auth last",
+                    search.wanted_by
+                );
+                rivals.push(super::not_known(what, "each overwrites the other's rows"));
+            }
+        }
+    }
+    rivals
 }

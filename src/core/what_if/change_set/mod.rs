@@ -6,6 +6,8 @@
 //!
 //! Parameters may be secrets, so no error or finding quotes a value that is not a name.
 
+mod advice;
+mod cni;
 mod compute;
 mod eks;
 mod exports;
@@ -13,6 +15,7 @@ mod functions;
 mod iam;
 mod input;
 mod kubernetes;
+mod parameters;
 mod policies;
 mod references;
 mod resource;
@@ -31,14 +34,20 @@ use super::edits::AccountEdit;
 use super::reading::Reading;
 use super::stack;
 use crate::core::model::{
-    AWS_NODE, Call, Failure, FailureKind, Read, ResourceKind, StackResource, VPC_CNI_ADDON,
-    is_opaque_type,
+    Call, Failure, FailureKind, Read, ResourceKind, StackResource, is_opaque_type,
 };
 
 impl ChangeSet {
     /// The exports of roles and instance profiles that the set removes or changes.
     pub fn exports_at_stake(&self) -> Vec<String> {
         exports::names_at_stake(&Tree::of(self))
+    }
+
+    /// Whether it changes anything in IAM, which nodes in any region may depend on.
+    pub fn changes_iam(&self) -> bool {
+        let tree = Tree::of(self);
+        let mut resources = tree.scopes().flat_map(listed_in);
+        resources.any(|resource| resource.resource_type.starts_with("AWS::IAM::"))
     }
 
     /// CloudFormation creates and updates first, and deletes what is left over at the very end.
@@ -65,6 +74,11 @@ impl ChangeSet {
                 clean_up(resource, &mut reading);
             }
         }
+        reading
+            .edits
+            .extend(kubernetes::rivals_for_aws_auth(&reading.edits));
+        reading.advice = resources.iter().flat_map(advice::of).collect();
+        reading.secrets = parameters::that_could_be_printed(&tree, &reading.edits);
         reading.stand_ins = tree.stand_ins.take();
         reading.not_judged.sort();
         reading.not_judged.dedup();
@@ -121,6 +135,8 @@ fn write(resource: &Resource, reading: &mut Reading) {
             Kind::Cluster => eks::write_cluster(resource),
             Kind::AccessEntry => eks::write_entry(resource),
             Kind::Nodegroup | Kind::FargateProfile => eks::write_workers(resource),
+            Kind::Addon => cni::write_addon(resource),
+            Kind::PodIdentityAssociation => cni::write_association(resource),
             Kind::LaunchTemplate => Ok(compute::write_template(resource)),
             Kind::Group => compute::write_group(resource),
             Kind::Manifest => kubernetes::write(resource, reading),
@@ -196,13 +212,13 @@ fn not_known(what: String, why: &str) -> AccountEdit {
 }
 
 fn list_if_not_judged(resource: &Resource, reading: &mut Reading) {
+    if resource.is_left_as_it_is() {
+        return;
+    }
     let is_removed = resource.fate() == Fate::Removed;
-    let new = |name| resource.property(Side::New, name);
     let bears_on_identity = match resource.resource_type {
         "AWS::IAM::User" => is_removed || resource.fate() == Fate::Replaced,
         // Deleting one of these is modelled.
-        "AWS::EKS::Addon" => new("AddonName") == VPC_CNI_ADDON,
-        "AWS::EKS::PodIdentityAssociation" => new("ServiceAccount") == AWS_NODE,
         "AWS::IAM::OIDCProvider" | "Custom::AWSCDKOpenIdConnectProvider" => !is_removed,
         "AWS::EC2::Instance" => !is_removed && resource.differs("IamInstanceProfile"),
         "AWS::EKS::IdentityProviderConfig" | "AWS::Organizations::Policy" => true,

@@ -20,6 +20,8 @@ pub enum Kind {
     AccessEntry,
     Nodegroup,
     FargateProfile,
+    Addon,
+    PodIdentityAssociation,
     LaunchTemplate,
     LaunchConfiguration,
     Group,
@@ -43,6 +45,8 @@ impl Kind {
             "AWS::EKS::FargateProfile" | "Custom::AWSCDK-EKS-FargateProfile" => {
                 Self::FargateProfile
             }
+            "AWS::EKS::Addon" => Self::Addon,
+            "AWS::EKS::PodIdentityAssociation" => Self::PodIdentityAssociation,
             "AWS::EC2::LaunchTemplate" => Self::LaunchTemplate,
             "AWS::AutoScaling::LaunchConfiguration" => Self::LaunchConfiguration,
             "AWS::AutoScaling::AutoScalingGroup" => Self::Group,
@@ -76,8 +80,8 @@ pub enum Fate {
     Added,
     Modified,
     Replaced,
-    /// A role or a profile that is to be replaced under its own name, which fails. What the change
-    /// means to do to it is judged as a modification.
+    /// A role, a profile or a cluster that is to be replaced under its own name, which fails. What
+    /// the change means to do to it is judged as a modification.
     Collides,
     Removed,
 }
@@ -154,7 +158,8 @@ impl<'t> Resource<'t> {
     }
 
     fn keeps_its_custom_name(&self) -> bool {
-        let (Kind::Role | Kind::Profile, Some(property)) = (self.kind, self.kind.name_property())
+        let (Kind::Role | Kind::Profile | Kind::Cluster, Some(property)) =
+            (self.kind, self.kind.name_property())
         else {
             return false;
         };
@@ -167,6 +172,12 @@ impl<'t> Resource<'t> {
     /// Whether a new resource comes to be.
     pub fn is_created(&self) -> bool {
         matches!(self.fate(), Fate::Added | Fate::Replaced)
+    }
+
+    /// Whether the set lists it only because it could not tell that no property changes.
+    pub fn is_left_as_it_is(&self) -> bool {
+        self.fate() == Fate::Modified
+            && self.attribute(Side::Old, "Properties") == self.attribute(Side::New, "Properties")
     }
 
     /// Whether the old resource stays when it is removed or replaced. `None` if that is not known.

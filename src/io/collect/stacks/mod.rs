@@ -13,7 +13,7 @@ use std::collections::BTreeMap;
 
 use aws_sdk_cloudformation::Client;
 use aws_sdk_cloudformation::types::{StackStatus, TemplateStage};
-pub use change_set::SetAddress;
+pub use change_set::{ChangeSetError, SetAddress};
 use events::LastOperation;
 use exports::Exports;
 pub use listing::StackDepth;
