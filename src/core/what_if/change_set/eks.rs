@@ -7,7 +7,7 @@ use super::policies::known_texts;
 use super::resource::{Kind, Resource};
 use super::tree::Side;
 use super::unknown::{is_known, known_text};
-use crate::core::model::{AuthMode, EntryType, Failure, IpFamily};
+use crate::core::model::{ANY_PRINCIPAL, AuthMode, EntryType, Failure, IpFamily};
 use crate::core::what_if::edits::{
     AccountEdit, ClusterEdit, ClusterSearch, ClusterTarget, EntryEdit, NewCluster, NewWorkers,
     WorkersEdit, WorkersKind,
@@ -182,7 +182,18 @@ pub fn write_entry(entry: &Resource) -> Result<Vec<AccountEdit>, Failure> {
     if edits.is_empty() {
         return Ok(Vec::new());
     }
-    let principal = required(entry, Side::New, PRINCIPAL)?;
+    let is_for_nodes = entry
+        .property(Side::New, "Type")
+        .as_str()
+        .is_some_and(|kind| kind != "STANDARD");
+    let principal = match required(entry, Side::New, PRINCIPAL) {
+        // It could be for any node role, so none is called unmapped.
+        Err(failure) if is_for_nodes => {
+            edits = vec![EntryEdit::UnknownPrincipal(failure)];
+            ANY_PRINCIPAL.to_owned()
+        }
+        principal => principal?,
+    };
     let edits = edits
         .into_iter()
         .map(|edit| ClusterEdit::entry(&principal, edit));
