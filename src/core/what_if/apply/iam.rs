@@ -1,10 +1,12 @@
 //! Edits to roles, their policies and instance profiles.
 
+use std::collections::BTreeSet;
+
 use jiff::Timestamp;
 
 use crate::core::model::{
-    Account, Failure, Grants, Iam, InstanceProfile, OidcProvider, PolicyDocument, ProfileName,
-    Read, Role, RoleName,
+    Account, Call, Failure, FailureKind, Grants, Iam, InstanceProfile, OidcProvider,
+    PolicyDocument, ProfileName, Read, Role, RoleName,
 };
 use crate::core::what_if::edits::{GrantsEdit, PolicyEdit, ProfileEdit, ProviderEdit, RoleEdit};
 
@@ -82,6 +84,20 @@ pub fn edit_profile(account: &mut Account, name: &ProfileName, edit: ProfileEdit
         }
         ProfileEdit::Delete => account.iam.set_profile(name, Read::Absent),
         ProfileEdit::Unknown(failure) => account.iam.set_profile(name, Read::Unreadable(failure)),
+    }
+}
+
+/// A saved snapshot has only the instance profiles that hold a role or are in use.
+pub fn require_profiles(account: &mut Account, names: &BTreeSet<ProfileName>) {
+    for name in names
+        .iter()
+        .filter(|name| account.iam.profile(name).is_none())
+    {
+        account.unknowns.push(Failure::new(
+            Call::Other(format!("instance profile {name}")),
+            FailureKind::NotFound,
+            "the snapshot lacks it, so it is missing or empty unless it is newer; check without --snapshot",
+        ));
     }
 }
 

@@ -23,6 +23,7 @@ use stalls::{Gatekeeper, Verdict};
 
 use super::edits::{AccountEdit, ClusterEdit, ClusterSearch, ClusterTarget};
 use super::footprint::Footprint;
+use super::mentions::Mentions;
 use crate::core::model::{
     Account, AuthMode, Chain, Cluster, ClusterId, DELETING, Failure, OwnedClusterId, Region,
 };
@@ -63,6 +64,7 @@ pub fn apply(
     edits: Vec<AccountEdit>,
     now: Timestamp,
 ) -> Result<Applied, Refusal> {
+    let named_profiles = Mentions::of(&edits).profiles;
     let mut run = Run {
         unknown_launches: compute::unknown_launches(account),
         account,
@@ -74,6 +76,7 @@ pub fn apply(
     for edit in edits {
         run.edit_account(edit)?;
     }
+    iam::require_profiles(run.account, &named_profiles);
     run.applied.idle_classes = node_classes::idle_among(run.account, &run.written_classes);
     Ok(run.applied)
 }
