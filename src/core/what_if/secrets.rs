@@ -22,11 +22,16 @@ impl Secrets {
 
     /// Writes `${Name}` for each value, except in the names of what the finding is about.
     pub fn hide_in(&self, finding: &mut Finding) {
+        // One that is about a stack quotes only the names of stacks and exports.
+        if finding.stack.is_some() {
+            return;
+        }
         let mut names: Vec<String> = finding
             .affected
             .iter()
             .map(|source| source.name.clone())
             .collect();
+        names.push(finding.subject.as_str().to_owned());
         names.extend(finding.cluster.clone());
         names.extend(finding.role.as_ref().map(ToString::to_string));
 

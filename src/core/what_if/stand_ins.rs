@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use crate::core::audit::Report;
 use crate::core::finding::{Finding, Subject};
-use crate::core::model::{RoleName, STAND_IN_LENGTH, STAND_IN_PREFIX, stand_in_for};
+use crate::core::model::{Arn, RoleName, STAND_IN_LENGTH, STAND_IN_PREFIX, stand_in_for};
 use crate::core::text::code;
 
 /// Each resource's address or logical id, by its stand-in.
@@ -87,7 +87,15 @@ impl StandIns {
 
     /// There a stand-in is inside a code span, which its label must not be able to close.
     fn in_sentence(&self, sentence: &mut String) {
-        *sentence = self.replaced(sentence, |label| code(label).trim_matches('`').to_owned());
+        // An ARN that ends in a label would be none that ever exists.
+        let parts = sentence.split('`').map(|part| match Arn::parse(part) {
+            Some(arn) if self.0.contains_key(arn.name()) => arn.name(),
+            _ => part,
+        });
+        let without_arns = parts.collect::<Vec<_>>().join("`");
+        *sentence = self.replaced(&without_arns, |label| {
+            code(label).trim_matches('`').to_owned()
+        });
     }
 
     fn replaced(&self, text: &str, spell: fn(&str) -> String) -> String {
