@@ -9,7 +9,8 @@ use super::links::expand;
 use super::resource_change::{Action, ResourceChange, text_at};
 use super::resource_type::ResourceType;
 use crate::core::model::{
-    Call, DEFAULT_VERSION, Failure, FailureKind, LATEST_VERSION, ProfileName, Read, tagged_clusters,
+    Call, DEFAULT_VERSION, Failure, FailureKind, LATEST_VERSION, ProfileName, Read,
+    sounds_like_nodes, tagged_clusters,
 };
 use crate::core::what_if::edits::{
     AccountEdit, GroupSettings, LaunchEdit, LaunchProfile, LaunchTarget,
@@ -66,7 +67,16 @@ pub fn edits(plan: &Plan) -> Vec<AccountEdit> {
             });
         }
     }
+    let creates_a_cluster = plan
+        .of_type(ResourceType::Cluster)
+        .any(|cluster| cluster.does(Action::Create));
     for group in plan.written_of_type(ResourceType::ScalingGroup) {
+        // A tag is most often unknown because it holds the name of a cluster that is new.
+        if may_hide_its_cluster(group)
+            && (creates_a_cluster || sounds_like_nodes(&group.address) || was_for_nodes(group))
+        {
+            edits.push(AccountEdit::Unknown(group.unknown("/tag")));
+        }
         edits.extend(write_group(group, &launches));
     }
     edits
@@ -136,10 +146,13 @@ fn clusters_in(group: &Value) -> Vec<String> {
     }))
 }
 
+fn was_for_nodes(group: &ResourceChange) -> bool {
+    !clusters_in(&group.before).is_empty()
+}
+
 fn write_group(group: &ResourceChange, launches: &Launches) -> Option<AccountEdit> {
     let clusters = clusters_in(&group.after);
-    let was_for_nodes = !clusters_in(&group.before).is_empty();
-    if may_hide_its_cluster(group) || (clusters.is_empty() && !was_for_nodes) {
+    if may_hide_its_cluster(group) || (clusters.is_empty() && !was_for_nodes(group)) {
         return None;
     }
     let mut profiles = Vec::new();

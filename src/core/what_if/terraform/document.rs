@@ -71,7 +71,14 @@ pub fn read(input: &TextFile) -> Result<Plan, InputError> {
         plan.modules.insert(listed.module_address.clone());
         if READ_ONLY_MODES.contains(&listed.mode.as_str()) {
             let block = format!("{}.{}", listed.mode, listed.block());
-            plan.deferred_data.insert((listed.module_address, block));
+            plan.deferred_data
+                .insert((listed.module_address.clone(), block));
+            if listed.type_name == "aws_iam_policy_document"
+                && let Ok(document) = read_resource(input, listed, ResourceType::Other)
+            {
+                plan.policy_documents
+                    .insert(document.address.clone(), document);
+            }
         } else if let Some(kind) = ResourceType::parse(&listed.type_name) {
             plan.resources.push(read_resource(input, listed, kind)?);
         }

@@ -45,6 +45,7 @@ pub fn links_of(kind: ResourceType) -> Vec<(&'static str, Wanted)> {
         ],
         PolicyAttachment => vec![
             ("/role", role_name),
+            ("/roles", role_name),
             ("/roles/*", role_name),
             ("/policy_arn", policy),
         ],

@@ -24,6 +24,7 @@ mod node_classes;
 mod not_judged;
 mod oidc;
 mod origins;
+mod policy_documents;
 mod reference;
 mod resource_change;
 mod resource_type;
@@ -32,7 +33,7 @@ mod settle;
 mod tests;
 mod twins;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use configuration::Configuration;
@@ -43,7 +44,7 @@ use super::edits::AccountEdit;
 use super::mentions::Mentions;
 use super::reading::Reading;
 use crate::core::input::{InputError, TextFile};
-use crate::core::model::{AccountId, Failure};
+use crate::core::model::{AccountId, Arn, Failure};
 
 /// How to get a file that [`Plan::read`] accepts, for error messages.
 pub const HOW: &str =
@@ -61,6 +62,8 @@ pub struct Plan {
     modules: BTreeSet<String>,
     /// The data sources that are read only at apply, by module and block.
     deferred_data: BTreeSet<(String, String)>,
+    /// Those of them that are an `aws_iam_policy_document`, by address.
+    policy_documents: BTreeMap<String, ResourceChange>,
     /// The new roles that may get a policy whose role could not be traced, each with the reason.
     doubted_roles: Vec<(String, Failure)>,
 }
@@ -71,12 +74,16 @@ impl Plan {
     }
 
     pub(super) fn mentions(&self) -> Mentions {
-        // It goes only into the ARNs of what the plan creates, which are not mentions.
+        // The account is not known yet, and goes only into the ARNs of what the plan creates.
         let any_account = AccountId {
             partition: "aws",
             number: "000000000000",
         };
-        Mentions::of(&self.edits(any_account, None))
+        let mut mentions = Mentions::of(&self.read_for(any_account, None).edits);
+        mentions
+            .policies
+            .retain(|arn| Arn::parse(arn).is_none_or(|arn| arn.account != any_account.number));
+        mentions
     }
 
     /// Whether the plan's existing resources could be this account's.

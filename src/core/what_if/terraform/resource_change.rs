@@ -184,8 +184,14 @@ impl ResourceChange {
 
     /// The failure that says that this attribute is not known until apply.
     pub fn unknown(&self, pointer: &str) -> Failure {
-        let attribute = pointer.trim_start_matches('/').replace("~1", "/");
-        unknown_until_apply(format!("{}.{attribute}", self.address))
+        let mut attribute = self.address.clone();
+        for part in pointer.split('/').skip(1) {
+            attribute += &match part.parse::<usize>() {
+                Ok(index) => format!("[{index}]"),
+                Err(_) => format!(".{}", part.replace("~1", "/")),
+            };
+        }
+        unknown_until_apply(attribute)
     }
 }
 

@@ -4,15 +4,17 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
-use super::Plan;
 use super::configuration::references_in;
 use super::links::{Wanted, links_of, unknown_at};
 use super::origins::{Index, Origins};
 use super::resource_change::{Action, ResourceChange};
 use super::resource_type::ResourceType;
+use super::{Plan, policy_documents};
 use crate::core::model::AccountId;
 use crate::core::what_if::stand_ins::StandIns;
 
+/// An attachment's list of roles, which can be unknown as a whole.
+const ROLES: &str = "/roles";
 const MANAGED_POLICIES: &str = "/managed_policy_arns";
 
 /// An attribute of a resource, by the resource's position in the plan.
@@ -39,6 +41,7 @@ pub fn settled(plan: &Plan, account: AccountId, stand_ins: &mut StandIns) -> Pla
     let mut settled = plan.clone();
     for resource in &mut settled.resources {
         name(resource, stand_ins);
+        policy_documents::settle(plan, resource);
     }
     let index = Index::of(plan);
     let mut unsettled = Vec::new();
@@ -48,7 +51,10 @@ pub fn settled(plan: &Plan, account: AccountId, stand_ins: &mut StandIns) -> Pla
             is_open,
             ..
         } = &group.origins;
-        if *is_open || candidates.len() != group.attributes.len() {
+        let loses_known_roles = group.attributes.iter().any(|(position, pointer)| {
+            pointer == ROLES && plan.resources[*position].before.is_object()
+        });
+        if *is_open || loses_known_roles || candidates.len() != group.attributes.len() {
             unsettled.push(group);
             continue;
         }
@@ -56,7 +62,12 @@ pub fn settled(plan: &Plan, account: AccountId, stand_ins: &mut StandIns) -> Pla
             let is_arn =
                 group.wanted.is_arn || is_arn_for_a_profile(&plan.resources[*position], &group);
             if let Some(value) = value_of(&settled.resources[origin], is_arn, account) {
-                settled.resources[*position].settle(pointer, value.into());
+                let value = if pointer == ROLES {
+                    json!([value])
+                } else {
+                    json!(value)
+                };
+                settled.resources[*position].settle(pointer, value);
             }
         }
     }
