@@ -21,7 +21,7 @@ pub static RULE: Rule = Rule {
                   gives a profile a role's ARN in place of its name; goes from `CONFIG_MAP` straight to \
                   `API`; or patches an aws-auth that does not exist. The rest of the change is \
                   still judged.",
-        breaks: "CloudFormation rolls back, and Terraform stops with the change half made.",
+        breaks: "The deployment rolls back, or stops with the change half made.",
         example: "kube-aws moved each pool's worker role out of the network stack, whose exports \
                   the pools still imported.",
         repair: "Take away what is in the way, or split the change in two. The finding says how.",
