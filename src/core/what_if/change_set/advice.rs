@@ -1,6 +1,7 @@
 //! Says which resource of a change set causes a fault, and what to do in the template.
 
-use super::resource::{Fate, Kind, Resource};
+use super::kind::Kind;
+use super::resource::{Fate, Resource};
 use super::tree::Side;
 use super::{eks, kubernetes};
 use crate::core::model::RoleName;

@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::resource::{Fate, Kind, Resource};
+use super::kind::Kind;
+use super::resource::{Fate, Resource};
 use super::tree::Side;
 use super::unknown::{is_known, is_known_text, known_text};
 use crate::core::model::{

@@ -3,8 +3,9 @@
 use serde_json::Value;
 
 use super::iam::collision;
+use super::kind::Kind;
 use super::policies::known_texts;
-use super::resource::{Kind, Resource};
+use super::resource::Resource;
 use super::tree::Side;
 use super::unknown::{is_known, known_text};
 use crate::core::model::{ANY_PRINCIPAL, AuthMode, EntryType, Failure, IpFamily};

@@ -5,7 +5,8 @@
 use serde_json::Value;
 
 use super::input::Output;
-use super::resource::{Kind, Resource};
+use super::kind::Kind;
+use super::resource::Resource;
 use super::tree::{Scope, Side, Tree};
 use super::unknown::{is_known, known_text};
 use crate::core::model::{Arn, ImportedExport, Read, RoleName, Stall, StallCause, bare_name};

@@ -14,9 +14,11 @@ mod exports;
 mod functions;
 mod iam;
 mod input;
+mod kind;
 mod kubernetes;
 mod parameters;
 mod policies;
+mod properties;
 mod references;
 mod resource;
 #[cfg(test)]
@@ -27,7 +29,8 @@ mod unknown;
 use std::collections::BTreeSet;
 
 pub use input::{Action, ChangeSet, ListedChange, Output, Replacement, StackUpdate, Version};
-use resource::{Fate, Kind, Resource};
+use kind::Kind;
+use resource::{Fate, Resource};
 use tree::{Scope, Side, Tree};
 
 use super::edits::AccountEdit;

@@ -4,7 +4,8 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::resource::{Fate, Kind, Resource};
+use super::kind::Kind;
+use super::resource::{Fate, Resource};
 use super::tree::Side;
 use super::unknown::{is_known, known_text};
 use crate::core::model::{Failure, PolicyDocument, RoleName};

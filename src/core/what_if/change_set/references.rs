@@ -2,7 +2,8 @@
 
 use serde_json::Value;
 
-use super::resource::{Kind, Resource};
+use super::kind::Kind;
+use super::resource::Resource;
 use super::tree::{Scope, Side};
 use super::unknown::{is_known, is_known_text, secret, unknown};
 use crate::core::model::dns_suffix;

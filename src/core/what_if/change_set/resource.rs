@@ -1,78 +1,12 @@
-//! One resource of a stack: what becomes of it, and its names and properties before and after.
+//! One resource of a stack: what becomes of it, and its names before and after.
 
 use serde_json::Value;
 
 use super::input::{Action, ListedChange, Replacement};
+use super::kind::Kind;
 use super::tree::{Scope, Side};
 use super::unknown::{is_known, is_secret, known_text};
 use crate::core::model::{Call, Failure, FailureKind};
-
-/// The types that are modelled, or that others refer to by name.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Kind {
-    // Resources are written in this order, so that each comes before those that refer to it.
-    User,
-    Role,
-    ManagedPolicy,
-    InlinePolicy,
-    Profile,
-    Cluster,
-    AccessEntry,
-    Nodegroup,
-    FargateProfile,
-    Addon,
-    PodIdentityAssociation,
-    LaunchTemplate,
-    LaunchConfiguration,
-    Group,
-    /// The CDK's resource that runs `kubectl apply`.
-    Manifest,
-    Stack,
-    Other,
-}
-
-impl Kind {
-    fn of(resource_type: &str) -> Self {
-        match resource_type {
-            "AWS::IAM::User" => Self::User,
-            "AWS::IAM::Role" => Self::Role,
-            "AWS::IAM::ManagedPolicy" => Self::ManagedPolicy,
-            "AWS::IAM::Policy" | "AWS::IAM::RolePolicy" => Self::InlinePolicy,
-            "AWS::IAM::InstanceProfile" => Self::Profile,
-            "AWS::EKS::Cluster" | "Custom::AWSCDK-EKS-Cluster" => Self::Cluster,
-            "AWS::EKS::AccessEntry" => Self::AccessEntry,
-            "AWS::EKS::Nodegroup" => Self::Nodegroup,
-            "AWS::EKS::FargateProfile" | "Custom::AWSCDK-EKS-FargateProfile" => {
-                Self::FargateProfile
-            }
-            "AWS::EKS::Addon" => Self::Addon,
-            "AWS::EKS::PodIdentityAssociation" => Self::PodIdentityAssociation,
-            "AWS::EC2::LaunchTemplate" => Self::LaunchTemplate,
-            "AWS::AutoScaling::LaunchConfiguration" => Self::LaunchConfiguration,
-            "AWS::AutoScaling::AutoScalingGroup" => Self::Group,
-            "Custom::AWSCDK-EKS-KubernetesResource" => Self::Manifest,
-            "AWS::CloudFormation::Stack" => Self::Stack,
-            _ => Self::Other,
-        }
-    }
-
-    /// The property that gives it a custom name.
-    fn name_property(self) -> Option<&'static str> {
-        Some(match self {
-            Self::User => "UserName",
-            Self::Role => "RoleName",
-            Self::ManagedPolicy => "ManagedPolicyName",
-            Self::Profile => "InstanceProfileName",
-            Self::Cluster => "Name",
-            Self::Nodegroup => "NodegroupName",
-            Self::FargateProfile => "FargateProfileName",
-            Self::LaunchTemplate => "LaunchTemplateName",
-            Self::LaunchConfiguration => "LaunchConfigurationName",
-            Self::Group => "AutoScalingGroupName",
-            _ => return None,
-        })
-    }
-}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Fate {
@@ -200,85 +134,6 @@ impl<'t> Resource<'t> {
     pub fn attribute(&self, side: Side, name: &str) -> Value {
         let scope = self.scope.at(side);
         scope.evaluate(&scope.template()["Resources"][self.logical_id][name])
-    }
-
-    /// The CDK's clusters and Fargate profiles have the properties of CloudFormation's own inside
-    /// `Config`, with names that begin in lower case.
-    fn is_of_cdk(&self) -> bool {
-        self.resource_type.starts_with("Custom::")
-            && matches!(self.kind, Kind::Cluster | Kind::FargateProfile)
-    }
-
-    /// A property, or a part of one such as `AccessConfig/AuthenticationMode`. Null if it is not set.
-    pub fn property(&self, side: Side, path: &str) -> Value {
-        let path = self.path_to(path);
-        self.listed(side, &path)
-            .unwrap_or_else(|| self.declared(side, &path))
-    }
-
-    /// Whether the change gives the property another value.
-    pub fn differs(&self, path: &str) -> bool {
-        // The set and the template may spell one value differently, so both come from one of them.
-        let path = self.path_to(path);
-        match (self.listed(Side::Old, &path), self.listed(Side::New, &path)) {
-            (Some(old), Some(new)) => old != new,
-            _ => self.declared(Side::Old, &path) != self.declared(Side::New, &path),
-        }
-    }
-
-    fn path_to(&self, path: &str) -> Vec<String> {
-        if !self.is_of_cdk() || path == "Config" {
-            return path.split('/').map(str::to_owned).collect();
-        }
-        let in_lower_camel_case = path.split('/').map(|name| {
-            let (first, rest) = name.split_at_checked(1).unwrap_or_default();
-            first.to_ascii_lowercase() + rest
-        });
-        ["Config".to_owned()]
-            .into_iter()
-            .chain(in_lower_camel_case)
-            .collect()
-    }
-
-    fn listed(&self, side: Side, path: &[String]) -> Option<Value> {
-        let change = self.change?;
-        let properties = if side == Side::Old {
-            &change.before
-        } else {
-            &change.after
-        };
-        let value = path
-            .iter()
-            .try_fold(properties, |value, name| value.get(name))?;
-        // CloudFormation cuts a long value, and then puts a signature of it at the end.
-        let is_cut = value.to_string().contains("(Truncated-Signature):");
-        (is_known(value) && !is_cut).then(|| value.clone())
-    }
-
-    fn declared(&self, side: Side, path: &[String]) -> Value {
-        let scope = self.scope.at(side);
-        let properties = &scope.template()["Resources"][self.logical_id]["Properties"];
-        let Some((first, rest)) = path.split_first() else {
-            return Value::Null;
-        };
-        // Going down before evaluating keeps one property from depending on its neighbours.
-        let mut expression = &properties[first];
-        let mut rest = rest;
-        while let Some((next, further)) = rest.split_first()
-            && let Some(inner) = expression.get(next)
-        {
-            expression = inner;
-            rest = further;
-        }
-        let mut value = scope.evaluate(expression);
-        for name in rest {
-            if value.is_object() {
-                value = value[name].take();
-            } else if is_known(&value) {
-                value = Value::Null;
-            }
-        }
-        value
     }
 
     pub fn physical_id(&self) -> Option<&'t str> {

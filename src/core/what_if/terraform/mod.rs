@@ -18,6 +18,7 @@ mod configuration;
 mod document;
 mod grants;
 mod iam;
+mod index;
 mod links;
 mod modules;
 mod node_classes;

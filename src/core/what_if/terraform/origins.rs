@@ -9,8 +9,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::Value;
 
-use super::Plan;
 use super::configuration::references_in;
+use super::index::Index;
 use super::links::{Wanted, links_of};
 use super::reference::{Step, caller_of, steps_of};
 use super::resource_change::{Action, ResourceChange};
@@ -39,17 +39,6 @@ pub struct Origins {
     pub refers_to_arn: bool,
 }
 
-/// The things of one name in one module, by their `count` index or `for_each` key.
-type Instances<'a, T> = BTreeMap<(&'a str, &'a str), BTreeMap<Option<&'a str>, T>>;
-
-pub struct Index<'a> {
-    plan: &'a Plan,
-    resources: Instances<'a, usize>,
-    modules: Instances<'a, &'a str>,
-    /// The resources that the plan creates, by type and by each module that they are in or below.
-    created: BTreeMap<(ResourceType, &'a str), Vec<usize>>,
-}
-
 /// An expression, with what is needed to follow its references.
 #[derive(Clone, Copy)]
 struct Lead<'a> {
@@ -74,47 +63,6 @@ struct Search<'i, 'a> {
 }
 
 impl<'a> Index<'a> {
-    pub fn of(plan: &'a Plan) -> Self {
-        let mut index = Self {
-            plan,
-            resources: BTreeMap::new(),
-            modules: BTreeMap::new(),
-            created: BTreeMap::new(),
-        };
-        for (position, resource) in plan.resources.iter().enumerate() {
-            // What is only deleted can be a deposed twin of an instance that stays.
-            if resource.actions != [Action::Delete] {
-                let instances = index.resources.entry((&resource.module, &resource.block));
-                instances
-                    .or_default()
-                    .insert(resource.key.as_deref(), position);
-            }
-            if resource.does(Action::Create) {
-                let mut module = Some(resource.module.as_str());
-                while let Some(around) = module {
-                    index
-                        .created
-                        .entry((resource.kind, around))
-                        .or_default()
-                        .push(position);
-                    module = caller_of(around).map(|(caller, _)| caller);
-                }
-            }
-        }
-        for module in &plan.modules {
-            let mut module = module.as_str();
-            while let Some((caller, call)) = caller_of(module) {
-                index
-                    .modules
-                    .entry((caller, call.name))
-                    .or_default()
-                    .insert(call.key, module);
-                module = caller;
-            }
-        }
-        index
-    }
-
     /// `None` if the configuration does not set the attribute, so that the provider computes it.
     pub fn origins(
         &self,

@@ -5,8 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde_json::{Value, json};
 
 use super::configuration::references_in;
+use super::index::Index;
 use super::links::{Wanted, links_of, unknown_at};
-use super::origins::{Index, Origins};
+use super::origins::Origins;
 use super::resource_change::{Action, ResourceChange};
 use super::resource_type::ResourceType;
 use super::{Plan, policy_documents};
