@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -16,7 +17,12 @@ class Terraform:
         self.env = stack.env | {"CHECKPOINT_DISABLE": "1", "TF_CLI_CONFIG_FILE": os.devnull, "TF_IN_AUTOMATION": "1"}
 
     def __call__(self, *words):
-        done = subprocess.run(
+        done = self.attempt(*words)
+        assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
+        return done.stdout
+
+    def attempt(self, *words):
+        return subprocess.run(
             ["terraform", words[0], "-no-color", *words[1:]],
             cwd=self.folder,
             env=self.env,
@@ -24,8 +30,14 @@ class Terraform:
             text=True,
             timeout=300,
         )
-        assert done.returncode == 0, done.stdout[-3000:] + done.stderr[-3000:]
-        return done.stdout
+
+    def use(self, configuration):
+        """Starts on a copy of a folder beside this file, which finds the shared modules in `../modules`."""
+        here = Path(__file__).parent
+        for name in (configuration, "modules"):
+            shutil.copytree(here / name, self.folder / name)
+        self.folder /= configuration
+        self.init()
 
     def init(self):
         self("init", "-input=false", f"-plugin-dir={Path(os.environ['TOOLS_PREFIX']) / 'plugins'}")

@@ -52,8 +52,14 @@ PLANS = {
     "trust-changes": (["-var=trusts=lambda"], [("wrong-trust-policy", "node"), ("wrong-trust-policy", "workers")]),
     "role-is-replaced": (
         ['-replace=aws_iam_role.this["node"]'],
-        # The new role has no policies, so its nodes cannot fetch the CNI's credentials either.
-        [("stale-access-entry", "node"), (CNI, "pods"), ("missing-node-permissions", "node")],
+        # The profile that EKS made for the group is left empty. The new role has no policies, so its nodes could not
+        # fetch the CNI's credentials either.
+        [
+            ("missing-node-role", "node"),
+            ("stale-access-entry", "node"),
+            (CNI, "pods"),
+            ("missing-node-permissions", "node"),
+        ],
     ),
     "profile-is-destroyed": (["-destroy", "-target=aws_iam_instance_profile.workers"], [("missing-node-role", None)]),
     "cluster-policy-is-dropped": (["-var=cluster_policy=false"], [("broken-cluster-role", "cluster-role")]),
@@ -107,13 +113,13 @@ def test_plan(aws, applied, name):
     assert "hunter2" in plan.read_text() and "hunter2" not in json.dumps(report)
 
 
-def test_a_planned_cluster_is_unchecked_and_raises_no_alarm(aws, applied):
+def test_a_cni_role_that_trusts_a_planned_issuer_is_unchecked_and_raises_no_alarm(aws, applied):
     plan = applied.plan("-var=second_cluster=true")
     aws.load(WORLD)
     report = aws.report("what-if", "terraform-plan", plan)
     assert (report["status"], report["findings"]) == (0, [])
     unchecked = [(item["cluster"], item["check"]) for item in report["unchecked"]]
-    assert unchecked == [("second", "cluster-role"), ("second", "cni")]
+    assert unchecked == [("second", "cni")]
 
 
 def test_a_blank_rolearn_is_caught_before_the_cluster_exists(aws, applied):

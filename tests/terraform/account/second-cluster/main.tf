@@ -7,6 +7,11 @@ resource "aws_iam_role" "cluster" {
   })
 }
 
+resource "aws_iam_role_policy_attachment" "cluster" {
+  role       = aws_iam_role.cluster.name
+  policy_arn = "arn:aws:iam::aws:policy/AmazonEKSClusterPolicy"
+}
+
 resource "aws_eks_cluster" "this" {
   name     = "second"
   role_arn = aws_iam_role.cluster.arn
@@ -31,6 +36,11 @@ resource "aws_iam_role" "cni" {
       Principal = { Federated = aws_iam_openid_connect_provider.this.arn }
     }]
   })
+}
+
+resource "aws_iam_role_policy_attachment" "cni" {
+  role       = aws_iam_role.cni.name
+  policy_arn = "arn:aws:iam::aws:policy/AmazonEKS_CNI_Policy"
 }
 
 resource "aws_eks_addon" "cni" {
