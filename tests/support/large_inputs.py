@@ -6,6 +6,8 @@ It returns the auditor's arguments, in which a `File` stands for a file with tha
 import json
 from dataclasses import dataclass
 
+from support import large_plans
+
 ACCOUNT, REGION = "111122223333", "eu-west-1"
 EARLIER, LATER = "2024-01-01T00:00:00Z", "2024-06-01T00:00:00Z"
 NODE_USERNAME = "system:node:{{EC2PrivateDNSName}}"
@@ -456,3 +458,15 @@ def access_entries_in_a_plan(n):
     entries = {name: {"cluster_name": "prod", "principal_arn": arn(name)} for name in names("app", n)}
     resources = [resource("aws_eks_access_entry", name, ["create"], None, entries[name]) for name in entries]
     return plan(one_cluster(mode="API"), resources)
+
+
+@kind_of_input(500)
+def resources_in_many_modules_of_a_plan(n):
+    text = large_plans.with_calls_for_each_team(n, [NODE_POLICY, NETWORK_POLICY])
+    return one_cluster(mode="API_AND_CONFIG_MAP").what_if("terraform-plan", File(text))
+
+
+@kind_of_input(500)
+def resources_in_instances_of_one_module(n):
+    text = large_plans.with_an_instance_for_each_team(n, [NODE_POLICY, NETWORK_POLICY])
+    return one_cluster(mode="API").what_if("terraform-plan", File(text))
