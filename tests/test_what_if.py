@@ -119,6 +119,17 @@ def test_a_harmful_change_is_never_called_safe_for_want_of_a_read(aws, name):
         assert aws.report("what-if", *change)["status"] != 0, call
 
 
+@pytest.mark.parametrize(
+    "name",
+    ["plan-deletes-the-oidc-provider", "plan-changes-the-providers-audiences", "plan-changes-the-cni-roles-trust"],
+)
+def test_a_plan_that_breaks_the_cni_is_never_called_safe_for_want_of_a_read(aws, name):
+    plan = json.dumps(CASES[name]["files"]["plan.json"])
+    for call in ("eks:ListClusters", "eks:DescribeCluster", "eks:ListNodegroups", "eks:DescribeNodegroup"):
+        aws.load(CASES[name]["world"] | {"faults": {call: "AccessDenied"}})
+        assert aws.report("what-if", "terraform-plan", "-", "--strict", stdin=plan)["status"] != 0, call
+
+
 def test_an_unread_aws_auth_counts_when_only_a_node_class_is_left_to_need_its_row(aws):
     case = CASES["delete-nodegroup-unmaps-the-role-of-a-node-class"]
     aws.load(case["world"] | {"faults": {"kube:GetAwsAuth": "AccessDenied"}})
