@@ -72,6 +72,8 @@ pub enum AccountEdit {
     },
     /// A step that the reader knows to fail, from the order in which its tool works.
     Stall(Stall),
+    /// An edit that counts only if a text, such as an export's value, is the name of a role.
+    IfRoleExists(RoleName, Box<AccountEdit>),
     /// A part of the change of which not even the target is known.
     Unknown(Failure),
 }
@@ -169,10 +171,10 @@ pub type LaunchProfile = Read<Option<ProfileName>>;
 
 #[derive(Debug, PartialEq)]
 pub enum LaunchEdit {
-    /// Adds a version with another profile, which becomes the latest.
-    NewVersion {
+    /// Makes `$Latest` or `$Default` stand for a version with another profile.
+    Repoint {
+        alias: &'static str,
         profile: LaunchProfile,
-        becomes_default: bool,
     },
     Delete,
 }
@@ -186,6 +188,7 @@ pub struct GroupSettings {
     pub clusters: Vec<String>,
     /// `None` keeps the size that it has.
     pub desired: Option<u32>,
+    pub least_size: u32,
     pub launches: Vec<LaunchProfile>,
     /// It goes on with the launch templates that it has, so `launches` counts only if the group was
     /// not known before.

@@ -3,7 +3,9 @@
 use std::collections::BTreeSet;
 
 use crate::core::coverage::{ClusterView, Coverage, Gap, Hides, NodeSource};
-use crate::core::model::{ClusterId, OwnedClusterId, Read, Role, RoleName, Service};
+use crate::core::model::{
+    Call, Chain, ClusterId, OwnedClusterId, Read, Region, Role, RoleName, Service,
+};
 
 #[derive(Debug, Default)]
 pub struct Footprint {
@@ -20,9 +22,12 @@ pub struct Footprint {
     pub deleted_roles: BTreeSet<RoleName>,
     /// The managed policies that were there before, and that are edited or deleted.
     pub policies: BTreeSet<String>,
-    /// An instance profile or a launch template that was there before changes.
-    pub alters_launches: bool,
+    /// An instance profile that may have been there before changes.
+    pub alters_a_profile: bool,
+    /// The same for an OIDC provider.
     pub alters_a_provider: bool,
+    /// The same for a launch template or a launch configuration.
+    pub alters_a_template: bool,
 }
 
 impl Footprint {
@@ -43,7 +48,7 @@ impl Footprint {
     pub fn alters_iam(&self) -> bool {
         self.old_roles().next().is_some()
             || !self.policies.is_empty()
-            || self.alters_launches
+            || self.alters_a_profile
             || self.alters_a_provider
     }
 
@@ -62,7 +67,12 @@ impl Footprint {
                     || self.may_reach(before, could_serve_a_cluster)
             }
             Hides::Sources(_) | Hides::Instances => {
-                spans_a_touched_cluster || self.may_reach(before, Role::could_run_nodes)
+                let hides_groups = gap.failure.call == Call::DescribeAutoScalingGroups;
+                spans_a_touched_cluster
+                    || (hides_groups && self.alters_a_template)
+                    || self.may_reach(before, |role| {
+                        role.could_run_nodes() || is_named_by_a_cluster(role, before)
+                    })
             }
             Hides::AwsAuth | Hides::Entries => {
                 let cluster = gap.cluster_id().and_then(|id| after.cluster(id));
@@ -84,14 +94,15 @@ impl Footprint {
     }
 
     /// Whether it could break something that could not be listed, through a role of that kind.
-    fn may_reach(&self, before: &Coverage, is_of_kind: fn(&Role) -> bool) -> bool {
+    fn may_reach(&self, before: &Coverage, is_of_kind: impl Fn(&Role) -> bool) -> bool {
         let may_be_of_kind = |name| match before.iam().role(name) {
             Some(Read::Found(role)) => is_of_kind(role),
             Some(Read::Absent) => false,
             Some(Read::Unreadable(_)) | None => true,
         };
         let knows_every_holder = self.policies.is_empty() || before.iam().complete;
-        self.alters_launches
+        self.alters_a_profile
+            || self.alters_a_provider
             || !knows_every_holder
             || !self.deleted_roles.is_empty()
             || self.edited_roles.iter().any(may_be_of_kind)
@@ -100,7 +111,16 @@ impl Footprint {
     fn depends_on_mappings_of(&self, cluster: &ClusterView) -> bool {
         let in_doubt = cluster.sources_of_unknown_identity();
         let mut roles = in_doubt.iter().copied().filter_map(NodeSource::role);
+        let hides_entries = cluster
+            .unrecorded()
+            .eks()
+            .is_some_and(|eks| eks.entries.failure().is_some());
         has(&self.remapped, cluster.id())
+            || (hides_entries && !self.deleted_roles.is_empty())
+            || cluster
+                .mapped_roles()
+                .iter()
+                .any(|role| self.deleted_roles.contains(role))
             || (has(&self.needs_identities, cluster.id()) && !in_doubt.is_empty())
             || roles.any(|role| {
                 self.deleted_roles.contains(&role) || self.created_roles.contains(&role)
@@ -120,6 +140,18 @@ impl Footprint {
 
 fn has(clusters: &BTreeSet<OwnedClusterId>, cluster: ClusterId) -> bool {
     clusters.contains(&OwnedClusterId::new(cluster.region, cluster.name))
+}
+
+/// Whether it is a cluster's own role, or its CNI's.
+fn is_named_by_a_cluster(role: &Role, coverage: &Coverage) -> bool {
+    let chains = coverage
+        .unrecorded_account()
+        .regions
+        .iter()
+        .flat_map(Region::chains);
+    chains
+        .flat_map(Chain::role_arns)
+        .any(|arn| role.name.is_in_arn(arn))
 }
 
 fn could_serve_a_cluster(role: &Role) -> bool {

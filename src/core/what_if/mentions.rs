@@ -36,6 +36,7 @@ impl Mentions {
     fn add(&mut self, edit: &AccountEdit) {
         match edit {
             AccountEdit::Role(role, RoleEdit::Create { .. } | RoleEdit::Delete)
+            | AccountEdit::IfRoleExists(role, _)
             | AccountEdit::Profile(
                 _,
                 ProfileEdit::Put {
@@ -62,7 +63,7 @@ impl Mentions {
                 }
             }
             AccountEdit::Launch {
-                edit: LaunchEdit::NewVersion { profile, .. },
+                edit: LaunchEdit::Repoint { profile, .. },
                 ..
             } => self.add_profile(profile),
             AccountEdit::PutScalingGroup(group) => {

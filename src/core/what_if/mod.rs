@@ -112,7 +112,7 @@ pub fn judge(
         nodes: nodes_reached(faults.iter().copied()).counted,
         steps: Vec::new(),
         access: Vec::new(),
-        not_judged: [reading.not_judged, applied.idle_classes].concat(),
+        not_judged: [reading.not_judged, applied.unpaired].concat(),
         migration: None,
     };
     if let (Some(site), Some(coverages)) = (site, &coverages) {

@@ -11,8 +11,9 @@ use super::stand_ins::StandIns;
 use crate::core::model::{Call, Failure, FailureKind};
 
 /// The ending keeps out `aws-authenticator` and `aws_authorizer`.
-static MAPPING_OR_CLASS: LazyLock<Option<Regex>> =
-    LazyLock::new(|| Regex::new("(?i)aws[-_]?auth([^eo]|$)|maproles|node[-_]?class").ok());
+static MAPPING_OR_CLASS: LazyLock<Option<Regex>> = LazyLock::new(|| {
+    Regex::new("(?i)aws[-_]?auth([^eo]|$)|maproles|kind\\W{1,8}(ec2)?nodeclass").ok()
+});
 
 #[derive(Debug, Default)]
 pub struct Reading {
@@ -30,7 +31,11 @@ impl Reading {
     /// node class, the change's effect is unknown, and the gate does not pass.
     pub fn add_opaque(&mut self, resource: &str, values: &str) {
         self.not_judged.push(resource.to_owned());
-        if speaks_of_identity(resource) || speaks_of_identity(values) {
+        let is_named_as_class = resource
+            .to_ascii_lowercase()
+            .replace(['-', '_'], "")
+            .contains("nodeclass");
+        if is_named_as_class || speaks_of_identity(resource) || speaks_of_identity(values) {
             self.edits.push(AccountEdit::Unknown(Failure::new(
                 Call::Other(resource.to_owned()),
                 FailureKind::NotModelled,
@@ -49,7 +54,7 @@ impl From<Vec<AccountEdit>> for Reading {
     }
 }
 
-pub fn speaks_of_identity(text: &str) -> bool {
+fn speaks_of_identity(text: &str) -> bool {
     // Most values are long and hold none of the words, which a plain search shows much sooner.
     let lowercase = text.to_ascii_lowercase();
     let may_match = ["auth", "maproles", "class"]
@@ -71,14 +76,14 @@ mod tests {
             "helm_release.aws_auth",
             "AwsAuthManifest",
             "mapRoles: []",
-            "EC2NodeClass",
+            "kind: EC2NodeClass",
         ] {
             assert!(speaks_of_identity(text), "{text}");
         }
         for text in [
             "aws-authenticator",
             "aws_authorizer",
-            "storageClass",
+            "node-class: general",
             "oauth",
         ] {
             assert!(!speaks_of_identity(text), "{text}");

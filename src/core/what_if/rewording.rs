@@ -19,10 +19,10 @@ pub fn for_declared_change(
     if has_premature_commands(finding, change, reading, footprint) {
         finding.fix.commands = Script::default();
     }
-    reading.secrets.hide_in(finding);
     for advice in &reading.advice {
         advice.add_to(finding);
     }
+    reading.secrets.hide_in(finding);
     reading.stand_ins.replace_in(finding);
 }
 

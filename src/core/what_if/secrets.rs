@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::core::commands::Script;
-use crate::core::finding::Finding;
+use crate::core::finding::{Finding, Subject};
 use crate::core::model::bare_name;
 
 /// A shorter value tells nothing, and occurs by chance.
@@ -31,10 +31,18 @@ impl Secrets {
             .iter()
             .map(|source| source.name.clone())
             .collect();
-        names.push(finding.subject.as_str().to_owned());
         names.extend(finding.cluster.clone());
         names.extend(finding.role.as_ref().map(ToString::to_string));
 
+        let subject = finding.subject.as_str();
+        if !names.iter().any(|name| name.eq_ignore_ascii_case(subject)) {
+            // A subject has an instance profile's name in lower case.
+            let value = self
+                .0
+                .keys()
+                .find(|value| value.eq_ignore_ascii_case(subject));
+            finding.subject = Subject::from(self.hidden(value.map_or(subject, String::as_str)));
+        }
         let sentences = [&mut finding.summary, &mut finding.fix.summary].into_iter();
         for sentence in sentences.chain(&mut finding.evidence) {
             *sentence = self.in_code_spans(sentence, &names);

@@ -4,8 +4,7 @@ use jiff::Timestamp;
 
 use super::region_mut;
 use crate::core::model::{
-    Account, Call, DEFAULT_VERSION, Failure, FailureKind, Instance, LATEST_VERSION, Launch, Owner,
-    Read, Region, ScalingGroup,
+    Account, Call, Failure, FailureKind, Instance, Launch, Owner, Read, Region, ScalingGroup,
 };
 use crate::core::what_if::edits::{GroupSettings, LaunchEdit, LaunchTarget};
 
@@ -34,6 +33,11 @@ pub fn region_for(account: &Account, settings: &GroupSettings) -> Option<String>
 pub fn put_scaling_group(account: &mut Account, settings: &GroupSettings, now: Timestamp) {
     let Some(region) = region_for(account, settings).and_then(|name| region_mut(account, &name))
     else {
+        account.unknowns.push(Failure::new(
+            Call::Other(format!("the region of group {}", settings.name)),
+            FailureKind::NotFound,
+            "it is not among the audited regions",
+        ));
         return;
     };
     let Some(groups) = region.groups.found_mut() else {
@@ -48,7 +52,10 @@ pub fn put_scaling_group(account: &mut Account, settings: &GroupSettings, now: T
             .cloned()
             .unwrap_or_else(|| new_group(settings, now));
         group.cluster = cluster.clone();
-        group.desired = settings.desired.unwrap_or(group.desired);
+        group.desired = settings
+            .desired
+            .unwrap_or(group.desired)
+            .max(settings.least_size);
         if old.is_empty() || !settings.keeps_launches {
             group.launches = settings.launches.clone();
             group.launched_from.clear();
@@ -99,19 +106,20 @@ pub fn edit_launch(region: &mut Region, target: &LaunchTarget, edit: &LaunchEdit
             }
             match edit {
                 LaunchEdit::Delete => *launch = Read::Absent,
-                LaunchEdit::NewVersion {
-                    profile,
-                    becomes_default,
-                } => {
-                    if follows(source, LATEST_VERSION)
-                        || (*becomes_default && follows(source, DEFAULT_VERSION))
-                    {
-                        *launch = profile.clone();
-                    }
+                LaunchEdit::Repoint { alias, profile } if follows(source, alias) => {
+                    *launch = profile.clone()
                 }
+                LaunchEdit::Repoint { .. } => {}
             }
         }
     }
+}
+
+pub fn uses(group: &ScalingGroup, target: &LaunchTarget) -> bool {
+    group
+        .launched_from
+        .iter()
+        .any(|source| is_target(source, target))
 }
 
 fn is_target(source: &Launch, target: &LaunchTarget) -> bool {

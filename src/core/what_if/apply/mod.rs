@@ -54,8 +54,9 @@ pub struct Applied {
     /// The searches of those [`AccountEdit::Cni`] whose cluster was not found.
     pub unplaced: Vec<ClusterSearch>,
     pub footprint: Footprint,
-    /// The node classes that are written and that no pool uses, so that no rule judges them.
-    pub idle_classes: Vec<String>,
+    /// The node classes that the edits leave without a pool, and the pools that they leave without a
+    /// class. No rule judges those.
+    pub unpaired: Vec<String>,
 }
 
 /// Applies the edits in order, up to the first that is refused. What they create is dated `now`.
@@ -77,7 +78,7 @@ pub fn apply(
         run.edit_account(edit)?;
     }
     iam::require_profiles(run.account, &named_profiles);
-    run.applied.idle_classes = node_classes::idle_among(run.account, &run.written_classes);
+    run.applied.unpaired = node_classes::unpaired_among(run.account, &run.written_classes);
     Ok(run.applied)
 }
 
@@ -152,6 +153,15 @@ impl Run<'_> {
                     stacks.retain(|stack| !ids.contains(&stack.id));
                 }
             }
+            AccountEdit::IfRoleExists(role, edit) => {
+                if account
+                    .iam
+                    .role(&role)
+                    .is_some_and(|read| !read.is_absent())
+                {
+                    self.edit_account(*edit)?;
+                }
+            }
             AccountEdit::Stall(stall) => account.stalls.push(stall),
             AccountEdit::Unknown(failure) => account.unknowns.push(failure),
         }
@@ -220,7 +230,9 @@ impl Run<'_> {
                 node_classes::edit_class(account, address, class, edit, self.now);
             }
             ClusterEdit::NodePool(pool, class) => {
-                node_classes::edit_pool(account, address, pool, class)
+                self.written_classes
+                    .extend(class.clone().map(|class| (address.clone(), class)));
+                node_classes::edit_pool(account, address, pool, class);
             }
             ClusterEdit::Delete => {
                 if let Some(cluster) = cluster_mut(account, id) {

@@ -11,7 +11,7 @@ use crate::core::model::{
 };
 use crate::core::what_if::edits::ClassEdit;
 
-/// The classes that a change has edited, each with its cluster.
+/// The classes that a change has edited or has given to a pool, each with its cluster.
 pub type Written = BTreeSet<(OwnedClusterId, NodeClassId)>;
 
 /// All of a cluster's classes and pools, whether or not they are paired.
@@ -73,23 +73,24 @@ pub fn edit_pool(
     });
 }
 
-/// Those of the written classes that no pool uses, as `kubectl` names them.
-pub fn idle_among(account: &Account, written: &Written) -> Vec<String> {
-    let mut idle = Vec::new();
+/// The written classes that no pool uses, and the pools that lack one of them, as `KIND/NAME`.
+pub fn unpaired_among(account: &Account, written: &Written) -> Vec<String> {
+    let mut names = Vec::new();
     for (cluster, id) in written {
         let chain = account
             .eks_cluster(cluster.id())
             .and_then(|cluster| cluster.chain.as_ref());
-        if chain.is_some_and(|chain| {
-            chain
-                .idle_node_classes()
-                .iter()
-                .any(|class| class.id() == *id)
-        }) {
-            idle.push(format!("{}/{}", id.kind.name(), id.name));
+        let Some(unpaired) = chain.and_then(|chain| chain.kubernetes.as_ref()?.unpaired.as_ref())
+        else {
+            continue;
+        };
+        if unpaired.classes.iter().any(|class| class.id() == *id) {
+            names.push(format!("{}/{}", id.kind.name(), id.name));
         }
+        let waiting = unpaired.pools.iter().filter(|(_, class)| *class == id);
+        names.extend(waiting.map(|(pool, _)| format!("NodePool/{pool}")));
     }
-    idle
+    names
 }
 
 /// If the classes and pools were not read, it is unknown what an edit pairs up.

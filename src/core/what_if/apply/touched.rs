@@ -1,7 +1,7 @@
 //! Notes what each edit touches, before it is made.
 
 use super::{compute, search};
-use crate::core::model::{Account, OwnedClusterId, Read, RoleName};
+use crate::core::model::{Account, OwnedClusterId, Read, RoleName, bare_name, is_stand_in};
 use crate::core::what_if::edits::{
     AccountEdit, ClusterEdit, PolicyEdit, ProfileEdit, RoleEdit, WorkersEdit, WorkersKind,
 };
@@ -17,23 +17,39 @@ pub fn note(footprint: &mut Footprint, account: &Account, edit: &AccountEdit) {
         }
         AccountEdit::Role(name, _) | AccountEdit::Grants(name, _) => note_edited(footprint, name),
         AccountEdit::Profile(name, edit) => {
-            let exists = *edit == ProfileEdit::Delete || account.iam.found_profile(name).is_some();
-            footprint.alters_launches |= exists;
+            footprint.alters_a_profile |=
+                *edit == ProfileEdit::Delete || may_exist(account, name, account.iam.profile(name));
         }
         AccountEdit::Policy {
             edit: PolicyEdit::Require { .. },
             ..
         } => {}
         AccountEdit::Policy { arn, edit } => {
-            let exists = !matches!(account.iam.policies.get(arn), None | Some(Read::Absent));
-            if exists || *edit == PolicyEdit::Delete {
+            if *edit == PolicyEdit::Delete
+                || may_exist(account, bare_name(arn), account.iam.policies.get(arn))
+            {
                 footprint.policies.insert(arn.clone());
             }
         }
-        AccountEdit::OidcProvider { .. } | AccountEdit::UnknownOidcProvider(_) => {
-            footprint.alters_a_provider = true;
+        AccountEdit::OidcProvider { issuer, .. } => {
+            footprint.alters_a_provider |= !account
+                .iam
+                .oidc_providers
+                .get(issuer)
+                .is_some_and(Read::is_absent);
         }
-        AccountEdit::Launch { .. } => footprint.alters_launches = true,
+        AccountEdit::Launch { target, .. } => {
+            footprint.alters_a_template = true;
+            for region in &account.regions {
+                let users = region
+                    .groups()
+                    .iter()
+                    .filter(|group| compute::uses(group, target));
+                footprint
+                    .clusters
+                    .extend(users.map(|group| OwnedClusterId::new(&region.name, &group.cluster)));
+            }
+        }
         AccountEdit::Cni(wanted, _) => {
             footprint
                 .clusters
@@ -58,10 +74,20 @@ pub fn note(footprint: &mut Footprint, account: &Account, edit: &AccountEdit) {
         AccountEdit::DeleteScalingGroup { .. }
         | AccountEdit::TerminateInstance { .. }
         | AccountEdit::InCluster(..)
+        | AccountEdit::IfRoleExists(..)
+        | AccountEdit::UnknownOidcProvider(_)
         | AccountEdit::RequireCluster { .. }
         | AccountEdit::RemoveStacks { .. }
         | AccountEdit::Stall(_)
         | AccountEdit::Unknown(_) => {}
+    }
+}
+
+/// A complete listing of roles has every profile that holds one, and every policy that one has.
+fn may_exist<T>(account: &Account, name: &str, read: Option<&Read<T>>) -> bool {
+    match read {
+        Some(read) => !read.is_absent(),
+        None => !account.iam.complete && !is_stand_in(name),
     }
 }
 

@@ -7,8 +7,8 @@ use jiff::Timestamp;
 use super::{aws_auth, cluster_mut, compute, region_mut};
 use crate::core::coverage::NodeKind;
 use crate::core::model::{
-    AccessEntry, Account, Cluster, ClusterId, Owner, ProfileName, Read, Region, RoleName,
-    ScalingGroup, Workers,
+    AccessEntry, Account, Arn, Call, Cluster, ClusterId, Failure, FailureKind, Owner, ProfileName,
+    Read, Region, RoleName, ScalingGroup, Workers,
 };
 use crate::core::what_if::edits::{NewWorkers, WorkersEdit, WorkersKind};
 
@@ -23,6 +23,16 @@ pub fn edit(
     edit: WorkersEdit,
     now: Timestamp,
 ) {
+    if matches!(&edit, WorkersEdit::Create(new) if Arn::role(&new.role_arn).is_none()) {
+        let what = Call::Other(format!("the role of {name}"));
+        let failure = Failure::new(
+            what,
+            FailureKind::Other,
+            "it is given as something other than a role's ARN",
+        );
+        account.unknowns.push(failure);
+        return;
+    }
     let is_deletion = matches!(edit, WorkersEdit::Delete | WorkersEdit::DeleteOnceReplaced);
     if is_deletion && kind == WorkersKind::Nodegroup {
         delete_what_the_group_owns(account, id, &name);

@@ -67,7 +67,7 @@ pub fn write_association(resource: &Resource) -> Result<Vec<AccountEdit>, Failur
     let edit = match (new("RoleArn"), new("TargetRoleArn")) {
         (Ok(Some(role_arn)), Ok(target_role_arn)) => AssociationEdit::Put(PodIdentityAssociation {
             target_role_arn,
-            disables_session_tags: resource.property(Side::New, "DisableSessionTags") == "true",
+            disables_session_tags: resource.is_on("DisableSessionTags") == Some(true),
             ..association(resource, role_arn)
         }),
         _ => AssociationEdit::Unknown(resource.unknown("RoleArn")),

@@ -7,8 +7,7 @@ use super::resource::{Fate, Resource};
 use super::tree::Side;
 use super::unknown::{is_known, is_known_text, known_text};
 use crate::core::model::{
-    CLUSTER_TAG_PREFIX, Call, DEFAULT_VERSION, Failure, FailureKind, LATEST_VERSION, ProfileName,
-    Read, tagged_clusters,
+    Call, Failure, FailureKind, LATEST_VERSION, ProfileName, Read, tagged_clusters,
 };
 use crate::core::what_if::edits::{
     AccountEdit, GroupSettings, LaunchEdit, LaunchProfile, LaunchTarget,
@@ -45,9 +44,9 @@ pub fn write_template(template: &Resource) -> Vec<AccountEdit> {
     if template.fate() != Fate::Modified || !template.differs(PROFILE_OF_TEMPLATE) {
         return Vec::new();
     }
-    let edit = LaunchEdit::NewVersion {
+    let edit = LaunchEdit::Repoint {
+        alias: LATEST_VERSION,
         profile: profile_of(template, Side::New),
-        becomes_default: false,
     };
     edit_launch(template, edit)
 }
@@ -87,7 +86,7 @@ pub fn write_group(group: &Resource) -> Result<Vec<AccountEdit>, Failure> {
     }
     let launches = launches_of(group, Side::New);
     let keeps_launches = !group.is_created() && launches == launches_of(group, Side::Old);
-    let sizes = ["DesiredCapacity", "MinSize"].map(|name| group.property(Side::New, name));
+    let size = |name| group.property(Side::New, name).as_str()?.parse().ok();
     let is_resized = group.is_created() || group.differs("DesiredCapacity");
     let update_policy = group.attribute(Side::New, "UpdatePolicy");
     let rolls = update_policy.get("AutoScalingRollingUpdate").is_some()
@@ -99,10 +98,11 @@ pub fn write_group(group: &Resource) -> Result<Vec<AccountEdit>, Failure> {
             .ok_or_else(|| group.unknown("AutoScalingGroupName"))?,
         clusters,
         desired: if is_resized {
-            sizes.iter().find_map(|size| size.as_str()?.parse().ok())
+            size("DesiredCapacity").or(size("MinSize"))
         } else {
             None
         },
+        least_size: size("MinSize").unwrap_or(0),
         launches: launches
             .into_iter()
             .map(|launch| launch.profile.unwrap_or_else(|| held_elsewhere(group)))
@@ -122,8 +122,11 @@ fn clusters_of(group: &Resource, side: Side) -> Result<Vec<String>, Failure> {
         ))
     });
     let clusters = tagged_clusters(pairs);
-    let may_hide_one =
-        tags.is_string() || (clusters.is_empty() && tags.to_string().contains(CLUSTER_TAG_PREFIX));
+    let has_unknown_tag = tags.is_string()
+        || tags
+            .as_array()
+            .is_some_and(|tags| tags.iter().any(Value::is_string));
+    let may_hide_one = clusters.is_empty() && has_unknown_tag;
     if may_hide_one || !clusters.iter().all(|name| is_known_text(name)) {
         return Err(group.unknown("Tags"));
     }
@@ -131,10 +134,11 @@ fn clusters_of(group: &Resource, side: Side) -> Result<Vec<String>, Failure> {
 }
 
 fn launches_of(group: &Resource, side: Side) -> Vec<Launch> {
-    let mixed = group.property(side, MIXED_TEMPLATE);
+    // Only the template shows whether a version is a fixed one, or the latest.
+    let mixed = group.in_template(side, MIXED_TEMPLATE);
     let overrides = mixed["Overrides"].as_array().into_iter().flatten();
     let mut specifications = vec![
-        group.property(side, "LaunchTemplate"),
+        group.in_template(side, "LaunchTemplate"),
         mixed[SPECIFICATION].clone(),
     ];
     specifications.extend(overrides.map(|entry| entry[SPECIFICATION].clone()));
@@ -170,24 +174,15 @@ fn launches_of(group: &Resource, side: Side) -> Vec<Launch> {
     launches
 }
 
-/// A stack's template describes a launch template's latest version.
+/// A stack's template describes only the latest version of a launch template.
 fn profile_of_version(template: &Resource, side: Side, version: &Value) -> Option<LaunchProfile> {
-    let scope = template.scope.at(side);
-    let is_default = version == DEFAULT_VERSION
-        || *version == scope.attribute(template.logical_id, "DefaultVersionNumber");
-    let is_first = side == Side::New && template.is_created();
-    // The number of a version that this set adds cannot be known yet, so this is an earlier one.
-    let is_pinned = is_known(version)
-        && version != LATEST_VERSION
-        && template.fate() == Fate::Modified
-        && side == Side::New;
-    if is_first || !(is_default || is_pinned) {
-        Some(profile_of(template, side))
-    } else if is_pinned {
-        Some(profile_of(template, Side::Old))
-    } else {
-        None
-    }
+    let latest = template
+        .scope
+        .at(side)
+        .attribute(template.logical_id, "LatestVersionNumber");
+    let has_one_version = side == Side::New && template.is_created();
+    (has_one_version || *version == latest || version == LATEST_VERSION)
+        .then(|| profile_of(template, side))
 }
 
 /// The resource of this type, in any of the set's stacks, that has this id or name.

@@ -69,7 +69,11 @@ pub fn write_cluster(cluster: &Resource) -> Result<Vec<AccountEdit>, Failure> {
         .ok_or_else(|| cluster.unknown("Name"))?;
     let new = |path| optional(cluster, Side::New, path);
     let mode = || Ok::<_, Failure>(new(MODE)?.as_deref().and_then(AuthMode::parse));
-    let is_auto_mode = || Ok::<_, Failure>(new(AUTO_MODE)?.is_some_and(|flag| flag == "true"));
+    let is_auto_mode = || {
+        cluster
+            .is_on(AUTO_MODE)
+            .ok_or_else(|| cluster.unknown("ComputeConfig"))
+    };
     let mut edits = collision(cluster, &name);
     let mut in_it = Vec::new();
     if cluster.is_created() {

@@ -9,7 +9,9 @@ use super::kind::Kind;
 use super::resource::Resource;
 use super::tree::{Scope, Side, Tree};
 use super::unknown::{is_known, known_text};
-use crate::core::model::{Arn, ImportedExport, Read, RoleName, Stall, StallCause, bare_name};
+use crate::core::model::{
+    Arn, ImportedExport, Read, RoleName, Stall, StallCause, bare_name, is_iam_name,
+};
 use crate::core::what_if::edits::AccountEdit;
 
 #[derive(PartialEq)]
@@ -36,18 +38,23 @@ pub fn names_at_stake<'t>(tree: &'t Tree<'t>) -> Vec<String> {
 }
 
 pub fn stalls<'t>(tree: &'t Tree<'t>) -> Vec<AccountEdit> {
-    at_stake(tree).iter().filter_map(stall).collect()
+    let stalls = at_stake(tree).into_iter().filter_map(|export| {
+        let edit = stall(&export)?;
+        Some(if is_surely_of_identity(export.scope, export.output) {
+            edit
+        } else {
+            AccountEdit::IfRoleExists(RoleName::new(&export.output.value), Box::new(edit))
+        })
+    });
+    stalls.collect()
 }
 
 fn at_stake<'t>(tree: &'t Tree<'t>) -> Vec<AtStake<'t>> {
     let mut found = Vec::new();
     for scope in tree.scopes().filter(|&scope| !super::is_left_behind(scope)) {
         for output in tree.outputs_of(&scope.stack().id) {
-            let is_of_identity = Arn::parse(&output.value)
-                .is_some_and(|arn| arn.is_iam("role") || arn.is_iam("instance-profile"))
-                || owner_of(scope, output).is_some();
             if let Some(name) = &output.export_name
-                && is_of_identity
+                && (is_surely_of_identity(scope, output) || is_iam_name(&output.value))
             {
                 let outlook = outlook(scope, name, output);
                 found.push(AtStake {
@@ -61,6 +68,13 @@ fn at_stake<'t>(tree: &'t Tree<'t>) -> Vec<AtStake<'t>> {
     }
     found.retain(|export| export.outlook != Outlook::Stays);
     found
+}
+
+/// Any other value may still be the name of a role, such as one of a nested stack.
+fn is_surely_of_identity(scope: Scope, output: &Output) -> bool {
+    let arn = Arn::parse(&output.value);
+    arn.is_some_and(|arn| arn.is_iam("role") || arn.is_iam("instance-profile"))
+        || owner_of(scope, output).is_some()
 }
 
 /// The stack's own role or instance profile that the output names.
@@ -152,8 +166,10 @@ fn stall(export: &AtStake) -> Option<AccountEdit> {
         return Some(super::not_known(format!("export {name}"), why));
     }
     let owner = owner_of(scope, output);
-    let is_role =
-        Arn::role(&output.value).is_some() || owner.is_some_and(|owner| owner.kind == Kind::Role);
+    let is_role = match owner {
+        Some(owner) => owner.kind == Kind::Role,
+        None => Arn::parse(&output.value).is_none_or(|arn| arn.is_iam("role")),
+    };
     let cause = StallCause::ExportInUse(ImportedExport {
         region: scope.tree.set.region.clone(),
         stack: scope.stack().name.clone(),

@@ -81,7 +81,9 @@ impl Scope<'_> {
     fn call(self, name: &str, argument: &Value) -> Option<Value> {
         match name {
             "If" => {
-                let holds = self.condition(argument[0].as_str()?)?;
+                let Some(holds) = self.condition(argument[0].as_str()?) else {
+                    return Some(self.secret(&argument.to_string()));
+                };
                 Some(self.evaluate(&argument[if holds { 1 } else { 2 }]))
             }
             "Sub" => self.substitute(argument),
@@ -198,5 +200,7 @@ fn decided_by(deciding: bool, operands: Vec<Option<bool>>) -> Option<bool> {
 
 fn join(separator: &str, list: &Value) -> Option<String> {
     let parts: Option<Vec<&str>> = list.as_array()?.iter().map(Value::as_str).collect();
-    Some(parts?.join(separator))
+    let parts = parts?;
+    let length: usize = parts.iter().map(|part| part.len() + separator.len()).sum();
+    (length <= LONGEST_TEXT).then(|| parts.join(separator))
 }

@@ -2,7 +2,8 @@
 
 use super::tree::Tree;
 use crate::core::what_if::edits::{
-    AccountEdit, AwsAuthEdit, ClusterEdit, EntryEdit, GrantsEdit, PolicyEdit, RoleEdit,
+    AccountEdit, AwsAuthEdit, ClusterEdit, EntryEdit, GrantsEdit, LaunchEdit, LaunchProfile,
+    PolicyEdit, RoleEdit,
 };
 use crate::core::what_if::secrets::Secrets;
 
@@ -43,9 +44,19 @@ fn quotable_in(edit: &AccountEdit) -> Vec<String> {
         AccountEdit::Policy { arn, .. } | AccountEdit::Grants(_, GrantsEdit::Attach { arn }) => {
             vec![arn.clone()]
         }
+        AccountEdit::Profile(name, _) => vec![name.to_string()],
+        AccountEdit::Launch {
+            edit: LaunchEdit::Repoint { profile, .. },
+            ..
+        } => name_in(profile).into_iter().collect(),
+        AccountEdit::PutScalingGroup(group) => group.launches.iter().filter_map(name_in).collect(),
         AccountEdit::InCluster(_, edits) => edits.iter().flat_map(quotable_in_cluster).collect(),
         _ => Vec::new(),
     }
+}
+
+fn name_in(profile: &LaunchProfile) -> Option<String> {
+    Some(profile.found()?.as_ref()?.to_string())
 }
 
 fn quotable_in_cluster(edit: &ClusterEdit) -> Vec<String> {

@@ -23,6 +23,20 @@ impl Resource<'_> {
             .unwrap_or_else(|| self.declared(side, &path))
     }
 
+    /// Like [`Self::property`], but whatever the set says.
+    pub fn in_template(&self, side: Side, path: &str) -> Value {
+        self.declared(side, &self.path_to(path))
+    }
+
+    /// Whether the property is set to true, in any spelling. `None` if that is not known.
+    pub fn is_on(&self, path: &str) -> Option<bool> {
+        let flag = self.property(Side::New, path);
+        is_known(&flag).then(|| {
+            flag.as_str()
+                .is_some_and(|flag| flag.eq_ignore_ascii_case("true"))
+        })
+    }
+
     /// Whether the change gives the property another value.
     pub fn differs(&self, path: &str) -> bool {
         // The set and the template may spell one value differently, so both come from one of them.

@@ -41,11 +41,7 @@ impl Scope<'_> {
         // For a parameter from Systems Manager, the template and the parent give only its key.
         let is_stored_elsewhere = declared_type.starts_with("AWS::SSM::Parameter::Value");
         let text = match (&passed, given) {
-            _ if is_hidden => {
-                // It may differ between the two sides, and nothing shows whether it does.
-                let side = if self.side == Side::Old { "old" } else { "new" };
-                return secret(&[&self.stack().name, name, side]);
-            }
+            _ if is_hidden => return self.secret(name),
             // A nested set is made before the parent's own changes are known.
             (Some(Value::String(text)), _) if is_known_text(text) && !is_stored_elsewhere => text,
             (_, Some(text)) if is_known_text(text) => text,
@@ -62,6 +58,12 @@ impl Scope<'_> {
         } else {
             text.into()
         }
+    }
+
+    /// The mark for a hidden value. It may differ between the two sides, so its marks do.
+    pub fn secret(self, what: &str) -> Value {
+        let side = if self.side == Side::Old { "old" } else { "new" };
+        secret(&[&self.stack().name, what, side])
     }
 
     fn passed_by_parent(self, name: &str) -> Option<Value> {

@@ -78,6 +78,15 @@ fn what_cannot_be_worked_out_is_unknown_and_no_guess() {
 }
 
 #[test]
+fn a_text_that_would_be_huge_is_not_built() {
+    let separator = "a".repeat(50_000);
+    let commas = ",".repeat(50_000);
+    assert!(!is_known(&evaluate(&format!(
+        "!Join [{separator}, !Split [',', '{commas}']]"
+    ))));
+}
+
+#[test]
 fn the_default_of_a_hidden_parameter_is_not_taken_for_its_value() {
     let value = evaluate("!Sub role-${Token}");
     assert!(is_secret(value.as_str().unwrap()));

@@ -1,5 +1,6 @@
 //! Reads a plan's Auto Scaling groups, launch templates and launch configurations.
 
+use std::cmp::Ordering;
 use std::collections::BTreeMap;
 
 use serde_json::Value;
@@ -92,31 +93,51 @@ pub fn may_hide_its_cluster(group: &ResourceChange) -> bool {
         && keys.any(|key| group.is_unknown(&key))
 }
 
-fn edit_launch(resource: &ResourceChange) -> Option<AccountEdit> {
-    let name = resource.old_text("/name").map(str::to_owned);
-    let target = match resource.kind {
+fn edit_launch(launch: &ResourceChange) -> Vec<AccountEdit> {
+    let mut edits = Vec::new();
+    if launch.does(Action::Delete) {
+        edits.push(LaunchEdit::Delete);
+    } else if launch.does(Action::Update) {
+        let has_new_profile = new_profile(launch) != old_profile(launch);
+        let default_was_latest =
+            launch.before["default_version"] == launch.before["latest_version"];
+        if has_new_profile {
+            edits.push(LaunchEdit::Repoint {
+                alias: LATEST_VERSION,
+                profile: new_profile(launch),
+            });
+        }
+        let default = if launch.after["update_default_version"] == true {
+            (has_new_profile || !default_was_latest).then(|| new_profile(launch))
+        } else if let Some(number) = launch.after["default_version"].as_u64()
+            && launch.changes("/default_version")
+        {
+            Some(profile_of_number(launch, number).unwrap_or_else(|| held_elsewhere(launch)))
+        } else {
+            None
+        };
+        edits.extend(default.map(|profile| LaunchEdit::Repoint {
+            alias: DEFAULT_VERSION,
+            profile,
+        }));
+    }
+    let edits = edits.into_iter().map(|edit| AccountEdit::Launch {
+        region: launch.region(),
+        target: target_of(launch),
+        edit,
+    });
+    edits.collect()
+}
+
+fn target_of(launch: &ResourceChange) -> LaunchTarget {
+    let name = launch.old_text("/name").map(str::to_owned);
+    match launch.kind {
         ResourceType::LaunchTemplate => LaunchTarget::Template {
-            id: resource.old_text("/id").map(str::to_owned),
+            id: launch.old_text("/id").map(str::to_owned),
             name,
         },
-        _ => LaunchTarget::Configuration(name?),
-    };
-    let profile = new_profile(resource);
-    let edit = if resource.does(Action::Delete) {
-        LaunchEdit::Delete
-    } else if resource.does(Action::Update) && profile != old_profile(resource) {
-        LaunchEdit::NewVersion {
-            profile,
-            becomes_default: resource.after["update_default_version"] == true,
-        }
-    } else {
-        return None;
-    };
-    Some(AccountEdit::Launch {
-        region: resource.region(),
-        target,
-        edit,
-    })
+        _ => LaunchTarget::Configuration(name.unwrap_or_default()),
+    }
 }
 
 fn old_profile(launch: &ResourceChange) -> LaunchProfile {
@@ -191,14 +212,22 @@ fn write_group(group: &ResourceChange, launches: &Launches) -> Option<AccountEdi
     if profiles.is_empty() {
         profiles.push(Read::Unreadable(group.unknown("/launch_template")));
     }
-    let size = group.after["desired_capacity"]
-        .as_u64()
-        .or(group.after["min_size"].as_u64());
+    let size = |name| {
+        group.after[name]
+            .as_u64()
+            .and_then(|size| u32::try_from(size).ok())
+    };
+    let size_if_new = if group.does(Action::Create) {
+        size("min_size")
+    } else {
+        None
+    };
     Some(AccountEdit::PutScalingGroup(GroupSettings {
         region: group.region(),
         name: group.name_or_address("/name").to_owned(),
         clusters,
-        desired: size.and_then(|size| u32::try_from(size).ok()),
+        desired: size("desired_capacity").or(size_if_new),
+        least_size: size("min_size").unwrap_or(0),
         launches: profiles,
         keeps_launches,
         replaces_instances: !keeps_launches && group.after.pointer("/instance_refresh/0").is_some(),
@@ -237,17 +266,22 @@ fn profile_of_version(
         DEFAULT_VERSION => template.after["default_version"].as_u64(),
         number => number.parse().ok(),
     };
-    match number.zip(template.before["latest_version"].as_u64()) {
-        Some((number, latest)) if number == latest => old_profile(template),
-        Some((number, latest)) if number > latest => new_profile(template),
-        _ => held_elsewhere(group),
+    let profile = number.and_then(|number| profile_of_number(template, number));
+    profile.unwrap_or_else(|| held_elsewhere(group))
+}
+
+fn profile_of_number(template: &ResourceChange, number: u64) -> Option<LaunchProfile> {
+    match number.cmp(&template.before["latest_version"].as_u64()?) {
+        Ordering::Less => None,
+        Ordering::Equal => Some(old_profile(template)),
+        Ordering::Greater => Some(new_profile(template)),
     }
 }
 
-fn held_elsewhere(group: &ResourceChange) -> LaunchProfile {
+fn held_elsewhere(resource: &ResourceChange) -> LaunchProfile {
     Read::Unreadable(Failure::new(
-        Call::Other(format!("the instance profile of {}", group.address)),
+        Call::Other(format!("the instance profile of {}", resource.address)),
         FailureKind::Other,
-        "the plan does not hold the launch template, or the version of it, that the group moves to",
+        "the plan does not hold the launch template, or the version of it, that this moves to",
     ))
 }

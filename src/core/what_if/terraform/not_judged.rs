@@ -53,6 +53,12 @@ fn is_out_of_model(resource: &ResourceChange) -> bool {
         ResourceType::OutOfModel => true,
         ResourceType::User => resource.does(Action::Delete),
         ResourceType::ScalingGroup => compute::may_hide_its_cluster(resource),
+        ResourceType::GroupTag => {
+            let tag = resource
+                .new_text("/tag/0/key")
+                .zip(resource.new_text("/tag/0/value"));
+            tagged_cluster(tag).is_some()
+        }
         ResourceType::Instance => {
             let tags = resource.after["tags"].as_object().into_iter().flatten();
             let tags = tags.map(|(key, value)| (key.as_str(), value.as_str().unwrap_or_default()));

@@ -24,6 +24,8 @@ pub enum ResourceType {
     Addon,
     PodIdentityAssociation,
     ScalingGroup,
+    /// A tag on a group that is declared elsewhere.
+    GroupTag,
     LaunchTemplate,
     LaunchConfiguration,
     /// A single EC2 instance, which is not modelled even if its tags make it a node.
@@ -69,7 +71,7 @@ const BY_PREFIX: [(&str, ResourceType); 19] = [
     ("aws_ssoadmin_", ResourceType::OutOfModel),
     ("kubernetes_cluster_role", ResourceType::OutOfModel),
     ("kubernetes_role_binding", ResourceType::OutOfModel),
-    ("aws_autoscaling_group", ResourceType::Other),
+    ("aws_autoscaling_group_tag", ResourceType::GroupTag),
     ("aws_eks_", ResourceType::Other),
     ("aws_iam_", ResourceType::Other),
 ];
