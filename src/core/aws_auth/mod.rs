@@ -11,7 +11,7 @@
 mod decode;
 mod diff;
 pub mod edit;
-pub mod go_yaml;
+mod go_yaml;
 mod keys;
 pub mod manifest;
 mod mapping;

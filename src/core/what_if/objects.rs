@@ -1,12 +1,9 @@
 //! Reads the Kubernetes objects that bear on identity, whichever tool applies them.
 
-use std::rc::Rc;
-
 use serde_json::Value;
 
 use super::edits::{AwsAuthEdit, ClassEdit, ClusterEdit, ConfigMapData};
-use crate::core::aws_auth::go_yaml::{self, Node};
-use crate::core::aws_auth::{MAP_ACCOUNTS, MAP_ROLES, MAP_USERS, SyntaxError};
+use crate::core::aws_auth::{MAP_ACCOUNTS, MAP_ROLES, MAP_USERS, SyntaxError, manifest};
 use crate::core::model::{ConfigMap, KUBE_SYSTEM, NodeClassId, NodeClassKind, ProfileName};
 
 /// The API group of node pools, Auto Mode's too.
@@ -30,7 +27,13 @@ pub enum Object {
 impl Object {
     /// Those in a YAML or JSON text, which may have several documents or be a list.
     pub fn all_in_text(text: &str) -> Result<Vec<Self>, SyntaxError> {
-        Ok(all_in_nodes(&go_yaml::parse_all(text)?.roots))
+        manifest::read_objects(text, |object| {
+            Self::read(&|path| {
+                path.iter()
+                    .try_fold(object, |node, key| node.get(key))?
+                    .as_text()
+            })
+        })
     }
 
     /// `None` for any other object.
@@ -115,19 +118,4 @@ impl Object {
             Self::Pool { name, .. } => ClusterEdit::NodePool(name.clone(), None),
         }
     }
-}
-
-fn all_in_nodes(nodes: &[Rc<Node>]) -> Vec<Object> {
-    let mut objects = Vec::new();
-    for node in nodes {
-        objects.extend(Object::read(&|path| {
-            let found = path
-                .iter()
-                .try_fold(node.as_ref(), |node, key| node.get(key))?;
-            found.as_text()
-        }));
-        let list = node.get("items").unwrap_or(node);
-        objects.extend(all_in_nodes(list.items()));
-    }
-    objects
 }

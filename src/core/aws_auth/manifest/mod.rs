@@ -18,7 +18,7 @@ use crate::core::input::{InputError, TextFile};
 use crate::core::lines::Lines;
 use crate::core::model::{ConfigMap, Location};
 
-pub use search::{find, find_with_patches};
+pub use search::{find, find_with_patches, read_objects};
 
 pub const MAX_FILE_BYTES: u64 = 8 << 20;
 

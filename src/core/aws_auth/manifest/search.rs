@@ -233,3 +233,14 @@ fn data_text(entry: &Entry) -> Result<&str, SyntaxError> {
     }
     Ok(text)
 }
+
+/// What `read` makes of each Kubernetes object in a YAML or JSON text.
+pub fn read_objects<T>(
+    text: &str,
+    read: impl Fn(&Node) -> Option<T>,
+) -> Result<Vec<T>, SyntaxError> {
+    Ok(objects_in(&parse(text)?)
+        .into_iter()
+        .filter_map(read)
+        .collect())
+}
