@@ -152,7 +152,9 @@ fn delete_workers(region: &str, kind: WorkersKind, id: &str) -> Option<AccountEd
 /// The CDK's custom resources go by the name alone.
 fn delete_by_name(region: &Region, kind: WorkersKind, name: &str) -> Option<AccountEdit> {
     match clusters_with_workers(region, kind, name).as_slice() {
-        [] => None,
+        [] => Some(AccountEdit::Unknown(
+            failure_that_may_hide(region, kind)?.clone(),
+        )),
         [cluster] => delete_workers(&region.name, kind, &format!("{cluster}/{name}")),
         _ => Some(AccountEdit::Unknown(Failure::new(
             Call::Other(format!("the cluster of {name}")),
@@ -160,6 +162,14 @@ fn delete_by_name(region: &Region, kind: WorkersKind, name: &str) -> Option<Acco
             "several clusters have a node group or Fargate profile of that name",
         ))),
     }
+}
+
+fn failure_that_may_hide(region: &Region, kind: WorkersKind) -> Option<&Failure> {
+    let of_listings = region.clusters().filter_map(|(_, cluster)| match kind {
+        WorkersKind::Nodegroup => cluster.nodegroups.failure(),
+        WorkersKind::FargateProfile => cluster.fargate_profiles.failure(),
+    });
+    region.clusters.failures().chain(of_listings).next()
 }
 
 fn clusters_with_workers<'a>(region: &'a Region, kind: WorkersKind, name: &str) -> Vec<&'a str> {
