@@ -469,4 +469,4 @@ def resources_in_many_modules_of_a_plan(n):
 @kind_of_input(500)
 def resources_in_instances_of_one_module(n):
     text = large_plans.with_an_instance_for_each_team(n, [NODE_POLICY, NETWORK_POLICY])
-    return one_cluster(mode="API").what_if("terraform-plan", File(text))
+    return one_cluster(mode="CONFIG_MAP").what_if("terraform-plan", File(text))

@@ -119,6 +119,13 @@ impl AwsAuth {
         edit::add_row(section, mapping, &self.verifier)
     }
 
+    /// The text of `mapRoles` with these rows at its top, if they can be added safely.
+    pub fn roles_with(&self, mappings: &[&Mapping]) -> Option<String> {
+        let empty = Section::parse(MAP_ROLES, "");
+        let section = self.sections.get(MAP_ROLES).unwrap_or(&empty);
+        edit::with_rows(section, mappings, &self.verifier)
+    }
+
     /// An edit that replaces each of the rows with `mapping` or, without one, removes them.
     ///
     /// The rows must be in one key. `None` if there is no safe edit.

@@ -16,6 +16,11 @@ pub fn add_row(section: &Section, mapping: &Mapping, verifier: &Verifier) -> Opt
     })
 }
 
+/// The section's text with the rows at its top.
+pub fn with_rows(section: &Section, mappings: &[&Mapping], verifier: &Verifier) -> Option<String> {
+    Some(Insertion::new(section, mappings, verifier)?.apply_to(&section.text))
+}
+
 /// New first rows, and the text that comes before them.
 pub(super) struct Insertion<'a> {
     /// The text before the first row: comments, say, or an opening bracket.

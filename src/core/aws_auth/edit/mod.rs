@@ -11,7 +11,7 @@ mod restore;
 mod substitution;
 mod verify;
 
-pub(super) use add::add_row;
+pub(super) use add::{add_row, with_rows};
 pub use replace::Change;
 pub(super) use replace::change_rows;
 pub use restore::{Restoration, Texts};

@@ -44,16 +44,19 @@ pub fn create_if_absent(cluster: &mut Cluster) {
     }
 }
 
-/// Adds the row unless its role has one.
-pub fn add_row(cluster: &mut Cluster, row: &Mapping) {
+/// Adds the first of the rows for each role that has none.
+pub fn add_rows(cluster: &mut Cluster, rows: &[Mapping]) {
     let Some(Read::Found(map)) = &mut cluster.aws_auth else {
         return;
     };
     let aws_auth = AwsAuth::parse(map);
-    if aws_auth.winner(&row.arn).is_none()
-        && let Some(edit) = aws_auth.add_row(row)
+    let mut seen = BTreeSet::new();
+    let mut new: Vec<&Mapping> = rows.iter().collect();
+    new.retain(|row| aws_auth.winner(&row.arn).is_none() && seen.insert(FoldedArn::new(&row.arn)));
+    if !new.is_empty()
+        && let Some(text) = aws_auth.roles_with(&new)
     {
-        map.data.insert(edit.key, edit.result);
+        map.data.insert(MAP_ROLES.to_owned(), text);
     }
 }
 

@@ -18,12 +18,15 @@ mod tests;
 mod touched;
 mod workers;
 
+use std::collections::BTreeMap;
+
 use jiff::Timestamp;
 use stalls::{Gatekeeper, Verdict};
 
-use super::edits::{AccountEdit, ClusterEdit, ClusterSearch, ClusterTarget};
+use super::edits::{AccountEdit, ClusterEdit, ClusterSearch, ClusterTarget, WorkersEdit};
 use super::footprint::Footprint;
 use super::mentions::Mentions;
+use crate::core::aws_auth::Mapping;
 use crate::core::model::{
     Account, AuthMode, Chain, Cluster, ClusterId, DELETING, Failure, OwnedClusterId, Region,
 };
@@ -72,10 +75,14 @@ pub fn apply(
         now,
         gatekeeper: Gatekeeper::default(),
         written_classes: node_classes::Written::new(),
+        due_rows: BTreeMap::new(),
         applied: Applied::default(),
     };
     for edit in edits {
         run.edit_account(edit)?;
+    }
+    for cluster in &run.applied.footprint.clusters.clone() {
+        run.add_due_rows(cluster);
     }
     iam::require_profiles(run.account, &named_profiles);
     run.applied.unpaired = node_classes::unpaired_among(run.account, &run.written_classes);
@@ -89,6 +96,8 @@ struct Run<'a> {
     unknown_launches: Option<Failure>,
     gatekeeper: Gatekeeper,
     written_classes: node_classes::Written,
+    /// The rows of new groups wait here, so that aws-auth is parsed once for many of them.
+    due_rows: BTreeMap<OwnedClusterId, Vec<Mapping>>,
     applied: Applied,
 }
 
@@ -184,6 +193,15 @@ impl Run<'_> {
             }
         };
         for edit in edits {
+            if !matches!(
+                edit,
+                ClusterEdit::Workers {
+                    edit: WorkersEdit::Create(_),
+                    ..
+                }
+            ) {
+                self.add_due_rows(&address);
+            }
             touched::note_in_cluster(&mut self.applied.footprint, &address, &edit);
             // A resource that fails makes none of its later edits.
             if let Some(resource) = &resource
@@ -199,13 +217,23 @@ impl Run<'_> {
         Ok(())
     }
 
+    fn add_due_rows(&mut self, address: &OwnedClusterId) {
+        let rows = self.due_rows.remove(address).unwrap_or_default();
+        if !rows.is_empty()
+            && let Some(cluster) = cluster_mut(self.account, address.id())
+        {
+            aws_auth::add_rows(cluster, &rows);
+        }
+    }
+
     fn edit_cluster(&mut self, address: &OwnedClusterId, edit: ClusterEdit) -> Result<(), Refusal> {
         let account = &mut *self.account;
         let id = address.id();
         match edit {
             ClusterEdit::SwitchMode(mode) => clusters::switch_mode(account, id, mode, self.now)?,
             ClusterEdit::Workers { kind, name, edit } => {
-                workers::edit(account, id, kind, name, edit, self.now)
+                let due_rows = self.due_rows.entry(address.clone()).or_default();
+                workers::edit(account, id, kind, name, edit, due_rows, self.now)
             }
             ClusterEdit::Entry { principal, edit } => {
                 if let Some(cluster) = cluster_mut(account, id) {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use jiff::Timestamp;
 
 use super::{aws_auth, cluster_mut, compute, region_mut};
+use crate::core::aws_auth::Mapping;
 use crate::core::coverage::NodeKind;
 use crate::core::model::{
     AccessEntry, Account, Arn, Call, Cluster, ClusterId, Failure, FailureKind, Owner, ProfileName,
@@ -15,12 +16,14 @@ use crate::core::what_if::edits::{NewWorkers, WorkersEdit, WorkersKind};
 /// How the names of the instance profiles that EKS makes for managed groups begin.
 const EKS_PROFILE_PREFIX: &str = "eks-";
 
+/// The rows that EKS would add to aws-auth go to `due_rows`.
 pub fn edit(
     account: &mut Account,
     id: ClusterId,
     kind: WorkersKind,
     name: String,
     edit: WorkersEdit,
+    due_rows: &mut Vec<Mapping>,
     now: Timestamp,
 ) {
     if matches!(&edit, WorkersEdit::Create(new) if Arn::role(&new.role_arn).is_none()) {
@@ -50,7 +53,7 @@ pub fn edit(
     match edit {
         WorkersEdit::Create(new) => {
             all.insert(name, Read::Found(created(&new, now)));
-            map_role(cluster, &new.role_arn, node_kind(kind, &new), now);
+            map_role(cluster, &new.role_arn, node_kind(kind, &new), due_rows, now);
         }
         WorkersEdit::Resize { desired } => {
             if let Some(Read::Found(workers)) = all.get_mut(&name) {
@@ -95,10 +98,16 @@ fn node_kind(kind: WorkersKind, new: &NewWorkers) -> NodeKind {
 }
 
 /// EKS maps the role of a group or profile that it creates, unless the role is mapped already.
-fn map_role(cluster: &mut Cluster, role_arn: &str, kind: NodeKind, now: Timestamp) {
+fn map_role(
+    cluster: &mut Cluster,
+    role_arn: &str,
+    kind: NodeKind,
+    due_rows: &mut Vec<Mapping>,
+    now: Timestamp,
+) {
     aws_auth::create_if_absent(cluster);
     if !cluster.mode.reads_entries() {
-        aws_auth::add_row(cluster, &kind.row_for(role_arn));
+        due_rows.push(kind.row_for(role_arn));
     } else if let Some(entries) = cluster.entries.found_mut() {
         let entry = AccessEntry::of_kind(kind.entry_type(), now);
         entries
