@@ -25,6 +25,8 @@ MOST_PATTERN_CHARACTERS = 2048
 
 PRODUCT_FILES = set(ROOT.glob("src/**/*.rs")) - set(ROOT.glob("src/tests/**/*.rs"))
 DOCTOR_FILES = {*ROOT.glob("src/io/doctor.rs"), *ROOT.glob("src/io/doctor/**/*.rs")}
+# Only the command line describes change sets.
+CHANGE_SET_FILES = {ROOT / "src/io/collect/stacks/change_set/description.rs"}
 
 
 def calls_in(file):
@@ -56,13 +58,14 @@ def test_the_role_allows_exactly_the_calls_that_the_code_makes():
         if not sid.startswith("Platform"):
             allowed |= actions(statement)
     needs_no_permission = {"sts:GetCallerIdentity"}
-    assert calls_in_all(PRODUCT_FILES - DOCTOR_FILES) - needs_no_permission == allowed
+    assert calls_in_all(PRODUCT_FILES - DOCTOR_FILES - CHANGE_SET_FILES) - needs_no_permission == allowed
 
 
-def test_the_docs_list_exactly_the_calls_that_doctor_makes():
+@pytest.mark.parametrize(("section", "files"), [("doctor", DOCTOR_FILES), ("change-sets", CHANGE_SET_FILES)])
+def test_the_docs_list_exactly_the_calls_that_only_the_command_line_makes(section, files):
     page = (ROOT / "docs/permissions.md").read_text()
-    table = re.search(r"BEGIN make generate: doctor table(.*?)END make generate", page, re.DOTALL)[1]
-    assert calls_in_all(DOCTOR_FILES) == set(re.findall(r"`(\w+:\w+)`", table))
+    table = re.search(rf"BEGIN make generate: {section} table(.*?)END make generate", page, re.DOTALL)[1]
+    assert calls_in_all(files) == set(re.findall(r"`(\w+:\w+)`", table))
 
 
 def test_all_that_it_may_do_to_an_audited_account_is_read():
