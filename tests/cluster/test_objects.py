@@ -115,7 +115,12 @@ def rights(cluster, namespace="kube-system"):
 
 def test_a_cluster_without_the_cni_or_any_crd_is_fully_checked(cluster):
     grant(cluster)
-    assert read(cluster) == {"cni_daemon_set": "absent", "cni_service_account": "absent", "node_classes": {"found": []}}
+    assert read(cluster) == {
+        "cni_daemon_set": "absent",
+        "cni_service_account": "absent",
+        "node_classes": {"found": []},
+        "unpaired": {"classes": [], "pools": {}},
+    }
     assert unchecked(cluster) == set()
 
 
