@@ -113,3 +113,9 @@ def test_a_parameter_is_not_printed_as_the_subject_of_a_finding(aws, form):
     aws.load(stack.add_to(account(groups={"general": "iam-Role"})))
     done = aws.run(*resources.command(stack), "--format", form)
     assert done.returncode == 3 and "hunter2" not in done.stdout + done.stderr
+
+
+def test_a_group_that_leaves_a_fixed_version_gets_the_profile_that_its_template_has_already(aws):
+    # The fake takes the latest version for the first, so from that one nothing would change.
+    stack = Stack("pool", pool("7", "typo"), pool(None, "typo"))
+    assert resources.rules(judge(aws, with_pool(), stack)) == {"missing-node-role"}
